@@ -1,0 +1,32 @@
+"""The errors that users see."""
+
+from importlib import import_module
+from os import PathLike
+from types import ModuleType
+
+
+class GritnerError(Exception):
+    """Something that the user can put right. The message names the cause and the remedy."""
+
+
+class InputError(GritnerError):
+    """A file that cannot be read, with the place where reading failed."""
+
+    def __init__(self, path: str | PathLike[str], problem: str, line: int | None = None) -> None:
+        super().__init__(path, problem, line)
+        self.path, self.problem, self.line = path, problem, line
+
+    def __str__(self) -> str:
+        place = self.path if self.line is None else f"{self.path}, line {self.line}"
+        return f"{place}: {self.problem}"
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise GritnerError(
+            f"This needs {error.name}, which is not installed. "
+            f'In the gritner folder, run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,1 @@
+"""Building, storing and opening sentences, words and n-grams."""

@@ -1,0 +1,1 @@
+"""Token classifiers: finding, running and decoding them."""

@@ -1,0 +1,1 @@
+"""Making noisy data."""

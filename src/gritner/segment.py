@@ -1,0 +1,67 @@
+"""Cutting raw text into tokens and sentences, in a way that survives noise."""
+
+from collections.abc import Iterator
+
+import regex
+
+from gritner.document import Document, Token
+
+MAX_SENTENCE_TOKENS = 400  # Text with no sentence ends still has to come in bounded pieces.
+
+_TITLES = (
+    "Mr|Mrs|Ms|Messrs|Dr|Prof|Rev|Hon|St|Mt|Ft|Gen|Col|Capt|Lt|Lieut|Maj|Sgt|Gov|Sen|Rep|Mme|Mlle|"
+    "Wm|Geo|Chas|Thos|Jr|Sr|Inc|Corp|Co|Ltd|Bros|Jan|Feb|Aug|Sept|Oct|Nov|Dec|vs"
+)
+_LETTER = r"[[\p{L}\p{N}\p{M}\p{Co}]--[\p{Han}\p{Hiragana}\p{Katakana}\uFE0F]]"
+_CLITIC = r"['’][sS](?![\p{L}\p{N}])"
+VERBATIM = r"(?:(?:https?|ftp)://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]|[\w.+-]{1,64}@\w[\w-]*(?:\.[\w-]+)+"
+_TOKEN = regex.compile(
+    rf"""
+      {VERBATIM}
+    | [@\#]\w+
+    | (?:\p{{L}}\.){{2,}}(?!\p{{L}}) | (?:{_TITLES}|\p{{Lu}})\.(?=\s)
+    | {_CLITIC}
+    | {_LETTER}++ (?:
+        (?: [-&_\p{{Cf}}]++ | (?!{_CLITIC})['’] | (?<=\d)[.,:/](?=\d) | [.|!](?=\p{{Ll}}) ) {_LETTER}++
+      )*+
+    | \.{{2,}} | -{{2,}}
+    | (?![\s\p{{Cf}}\p{{Cc}}])\X
+    """,
+    regex.VERBOSE | regex.V1,
+)
+_ENDS = frozenset(".!?…。！？")
+_CLOSERS = frozenset("\"')]’”»")
+
+
+def _breaks_paragraph(gap: str) -> bool:
+    return "\f" in gap or "\u2029" in gap or gap.replace("\r\n", "\n").replace("\r", "\n").count("\n") > 1
+
+
+def sentences_of(document: Document) -> Iterator[list[Token]]:
+    """The document's own sentences if it came tokenised, else ours."""
+    return split_sentences(document.text) if document.sentences is None else iter(document.sentences)
+
+
+def split_sentences(text: str) -> Iterator[list[Token]]:
+    """Each sentence's tokens. One line break is a space, and a blank line ends a sentence.
+
+    The letter after a full stop is not consulted, because its case may be what the noise has damaged.
+    """
+    sentence: list[Token] = []
+    previous_end, ended = 0, False
+    for match in _TOKEN.finditer(text):
+        start, end = match.span()
+        gap, word = text[previous_end:start], match.group()
+        closes = not gap and (word in _CLOSERS or word in _ENDS)
+        if sentence and (
+            (ended and not closes and (gap or not word.isascii()))
+            or (gap != " " and _breaks_paragraph(gap))
+            or len(sentence) == MAX_SENTENCE_TOKENS
+        ):
+            yield sentence
+            sentence = []
+        sentence.append(Token(start, end))
+        ended = word in _ENDS or (ended and closes)
+        previous_end = end
+    if sentence:
+        yield sentence

@@ -1,0 +1,80 @@
+"""Writing files and folders whole or not at all, versioned folders, and the cache."""
+
+import hashlib
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from gritner.errors import InputError
+
+StrPath = str | os.PathLike[str]
+MANIFEST = "gritner.json"
+
+
+@contextmanager
+def replacing(target: StrPath) -> Iterator[Path]:
+    """A path at which to make a file or folder. It takes `target`'s place only if the block succeeds."""
+    target = Path(target).resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    staging = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
+    staging.mkdir()
+    draft, earlier = staging / target.name, staging / f"{target.name}.earlier"
+    try:
+        yield draft
+        if draft.is_dir() and target.is_dir():
+            target.rename(earlier)  # A folder that has content cannot be renamed over.
+        elif target.is_file():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        if earlier.exists() and not target.exists():
+            earlier.rename(target)
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def write_manifest(folder: Path, kind: str, version: int, fields: Mapping[str, Any]) -> None:
+    manifest = {"kind": kind, "format": version, **fields}
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+
+
+def read_manifest(folder: StrPath, kind: str, version: int) -> dict[str, Any]:
+    """The manifest of a folder of this kind, whose format is no newer than `version`."""
+    try:
+        manifest: dict[str, Any] = json.loads((Path(folder) / MANIFEST).read_bytes())
+        found_kind, is_newer = manifest["kind"], manifest["format"] > version
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise InputError(folder, f"this is not a {kind}: there is no {MANIFEST} in it") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(folder, f"its {MANIFEST} is damaged; build the {kind} again") from error
+    if found_kind != kind:
+        raise InputError(folder, f"this is a {found_kind}, not a {kind}")
+    if is_newer:
+        raise InputError(folder, f"this {kind} has format {manifest['format']}; upgrade gritner to open it")
+    return manifest
+
+
+def cache_path(kind: str, *key: object) -> Path:
+    """Where the cache keeps the thing of this kind that is made from `key`."""
+    from platformdirs import user_cache_dir
+
+    root = Path(os.environ.get("GRITNER_CACHE") or user_cache_dir("gritner"))
+    return root / kind / hashlib.sha256(repr(key).encode()).hexdigest()[:24]
+
+
+def build_once(folder: Path, build: Callable[[Path], None]) -> Path:
+    """Fill a folder in the cache unless it is there. Of two processes, the second waits for the first."""
+    if not folder.exists():
+        from filelock import FileLock
+
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not folder.exists():
+                with replacing(folder) as draft:
+                    draft.mkdir()
+                    build(draft)
+    return folder
