@@ -1,0 +1,1 @@
+"""The three sentence retrievers, and the forms in which their hits become context."""
