@@ -1,0 +1,40 @@
+"""Arguments and options that several commands share. Each command gives the default."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Inputs = Annotated[
+    list[Path], typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input.")
+]
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", help="Where to write; its name gives the format. Default: standard output."
+    ),
+]
+From = Annotated[
+    str | None,
+    typer.Option("--from", metavar="FORMAT", help="The input's format, if its name and content mislead."),
+]
+To = Annotated[
+    str | None,
+    typer.Option(
+        "--to",
+        metavar="FORMAT",
+        help="The output's format: jsonl, json, conll, text, csv, names, html, tei, alto, page, brat, "
+        "doccano, prodigy, label-studio, hf, uner, hipe, spacy or terminal.",
+    ),
+]
+Lines = Annotated[bool, typer.Option("--lines", help="Take each line of plain text as a document.")]
+Language = Annotated[str, typer.Option("--language", metavar="CODE", help="The text's language: en, de, ...")]
+LabelList = Annotated[
+    str | None,
+    typer.Option("--label-list", metavar="O,B-PER,...", help="The names of integer tags, in order."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def split_list(value: str | None) -> list[str] | None:
+    return None if value is None else [item.strip() for item in value.split(",")]

@@ -1,0 +1,105 @@
+"""Our own records, which hold everything that a Document does."""
+
+from collections.abc import Iterable
+from itertools import chain, pairwise
+
+from gritner.document import Box, Document, Entity, Page, PageWord, Repair, Token
+from gritner.formats import records
+from gritner.formats.base import Notes
+from gritner.formats.records import Record, RecordError
+from gritner.formats.source import Source
+
+
+def _entity_record(entity: Entity) -> Record:
+    record = {
+        "start": entity.start,
+        "end": entity.end,
+        "text": entity.text,
+        "label": entity.label,
+        "confidence": entity.confidence,
+        "normalized": entity.normalized,
+    }
+    if entity.page is not None:
+        record |= {"page": entity.page, "boxes": [box._asdict() for box in entity.boxes]}
+    return record
+
+
+def to_record(document: Document) -> Record:
+    record: Record = {
+        "id": document.id,
+        "text": document.text,
+        "entities": [_entity_record(entity) for entity in document.entities],
+    }
+    if document.repairs:
+        record["repairs"] = [repair._asdict() for repair in document.repairs]
+    if document.sentences is not None:
+        record["token_offsets"] = document.sentences
+    if document.pages:
+        pages = [page._asdict() for page in document.pages]
+        record["page_layout"] = {"source": document.source, "pages": pages, "words": document.words}
+    return records.with_meta(document, record)
+
+
+def _box(page: int, *edges: float) -> Box:
+    return Box(int(page), *map(float, edges))
+
+
+def _entity(record: Record, text: str) -> Entity:
+    start, end = records.checked_offsets(text, record["start"], record["end"], record.get("text"))
+    normalized, page = record.get("normalized"), record.get("page")
+    return Entity(
+        start,
+        end,
+        text[start:end],
+        records.label_of(record["label"]),
+        records.number_or_none(record.get("confidence")),
+        None if normalized is None else records.text_of(normalized, "normalized"),
+        None if page is None else int(page),
+        tuple(_box(*Box(**box)) for box in record.get("boxes") or ()),
+    )
+
+
+def _check_order(items: Iterable[Token | PageWord | Repair], text: str, key: str) -> None:
+    edges = chain([0], (edge for item in items for edge in (item.start, item.end)), [len(text)])
+    if not all(type(after) is int and before <= after for before, after in pairwise(edges)):
+        raise RecordError(f'the offsets in "{key}" are out of order or outside the text')
+
+
+def _read_layout(document: Document, layout: Record) -> None:
+    document.source = layout["source"] and records.text_of(layout["source"], "source")
+    for number, start, width, height, image in (Page(**page) for page in layout["pages"]):
+        size = records.number_or_none(width), records.number_or_none(height)
+        document.pages.append(Page(int(number), int(start), *size, image and records.text_of(image, "image")))
+    document.words = [
+        PageWord(start, end, tuple(_box(*box) for box in boxes), records.number_or_none(confidence))
+        for start, end, boxes, confidence in layout["words"]
+    ]
+    _check_order(document.words, document.text, "page_layout")
+
+
+def _to_document(record: Record, source: Source) -> Document:
+    document = records.start_document(record, "entities", "repairs", "token_offsets", "page_layout")
+    if not source.options.ignore_labels:
+        document.entities = [_entity(entity, document.text) for entity in record.get("entities") or ()]
+    for repair in record.get("repairs") or ():
+        document.repairs.append(Repair(repair["start"], repair["end"], records.text_of(repair["text"])))
+    _check_order(document.repairs, document.text, "repairs")
+    if "token_offsets" in record:
+        document.sentences = [[Token(*token) for token in tokens] for tokens in record["token_offsets"]]
+        _check_order(chain.from_iterable(document.sentences), document.text, "token_offsets")
+    if "page_layout" in record:
+        _read_layout(document, record["page_layout"])
+    return document
+
+
+def _matches(record: Record) -> bool:
+    entities = record.get("entities")
+    return isinstance(entities, list) and any(isinstance(one, dict) and "start" in one for one in entities)
+
+
+def _to_records(document: Document, notes: Notes) -> list[Record]:
+    return [to_record(document)]
+
+
+FORMAT = records.record_format("jsonl", (".jsonl", ".ndjson"), _matches, _to_document, _to_records)
+ARRAY_FORMAT = records.record_format("json", (".json",), _matches, _to_document, _to_records, as_array=True)

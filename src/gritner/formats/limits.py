@@ -1,0 +1,7 @@
+"""How large an input may be. docs/formats.md states these."""
+
+MAX_DOCUMENT_CHARACTERS = 50_000_000  # Also one line of a JSONL file.
+MAX_WHOLE_FILE_BYTES = 100_000_000  # For formats that are parsed in one piece: XML, hOCR, JSON, DocBin.
+MAX_IMAGE_PIXELS = 170_000_000  # An A0 sheet at 300 dpi has 140 million.
+MAX_EXPANSION = 200  # Text compresses about tenfold at best.
+FREELY_EXPANDED_BYTES = 50_000_000  # Below this size, any ratio is allowed.

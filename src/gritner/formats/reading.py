@@ -1,0 +1,99 @@
+"""From files, folders and pipes to documents."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from gritner.document import Document
+from gritner.errors import GritnerError, InputError
+from gritner.formats import registry
+from gritner.formats.source import STDIN, ReadOptions, Source
+from gritner.formats.streams import suffix_of
+from gritner.progress import log
+from gritner.storage import StrPath
+
+Inputs = StrPath | Iterable[StrPath]
+
+
+def _natural_order(path: Path) -> list[list[Any]]:
+    """Page 2 comes before page 10."""
+    pieces = (re.split(r"(\d+)", part.lower()) for part in path.parts)
+    return [[int(piece) if at % 2 else piece for at, piece in enumerate(part)] for part in pieces]
+
+
+def _files_in(folder: Path) -> list[Path]:
+    visible = []
+    for parent, folders, names in os.walk(folder, onerror=log.warning):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        visible += [Path(parent, name) for name in names if not name.startswith(".")]
+    visible.sort(key=lambda path: (_natural_order(path), path))
+    files = [path for path in visible if suffix_of(path) in registry.READABLE_SUFFIXES]
+    if not files:
+        suffixes = " ".join(sorted(registry.READABLE_SUFFIXES))
+        raise InputError(folder, f"this folder has no file that ends in one of {suffixes}")
+    if others := [path for path in visible if suffix_of(path) not in registry.READABLE_SUFFIXES]:
+        log.warning(
+            "%s: files of unknown kinds passed over, such as %s: %d", folder, others[0].name, len(others)
+        )
+    return files
+
+
+def find_sources(inputs: Inputs, options: ReadOptions) -> list[Source]:
+    """Each file to read, in order. All of them exist."""
+    if options.from_:
+        registry.named(options.from_, registry.READABLE, "--from")
+    names: list[str] = []
+    for name in map(os.fspath, [inputs] if isinstance(inputs, str | os.PathLike) else inputs):
+        if name != STDIN and not os.path.exists(name):  # noqa: PTH110 (Path raises for a long name)
+            raise InputError(name[:200], "there is no such file or folder")
+        names += map(str, _files_in(Path(name))) if name != STDIN and Path(name).is_dir() else [name]
+    if not names:
+        raise GritnerError("There is nothing to read. Name a file, a folder, or - for standard input.")
+    return [Source(name, options) for name in names]
+
+
+def _read_source(source: Source) -> Iterator[Document]:
+    with closing(source):
+        reader = registry.format_of(source).read
+        assert reader is not None
+        for document in reader(source):
+            if source.options.ignore_labels:
+                document.entities = []
+            yield document
+    if not source.options.ignore_labels:
+        source.notes.report(source)
+
+
+def read_sources(
+    sources: Iterable[Source], on_error: Callable[[InputError], None] | None = None
+) -> Iterator[Document]:
+    for source in sources:
+        try:
+            yield from _read_source(source)
+        except InputError as error:
+            if on_error is None:
+                raise
+            on_error(error)
+
+
+def read(
+    inputs: Inputs,
+    *,
+    from_: str | None = None,
+    lines: bool = False,
+    language: str = "en",
+    label_list: Sequence[str] | None = None,
+    ignore_labels: bool = False,
+    on_error: Callable[[InputError], None] | None = None,
+) -> Iterator[Document]:
+    """The documents in files, folders or standard input (`-`), lazily and in order.
+
+    `from_` names the format, which otherwise follows from each file's name and content. With `lines`, each
+    line of plain text is a document. `language` picks Tesseract's pack. `label_list` names integer tags.
+    A file that cannot be read raises InputError, or is handed to `on_error` and skipped.
+    """
+    options = ReadOptions(from_, lines, language, label_list, ignore_labels)
+    return read_sources(find_sources(inputs, options), on_error)
