@@ -29,6 +29,8 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.V1,
 )
+_PARTS = regex.compile(r"[-/]|[^-/]+")
+_COMPOUND = regex.compile(r"(?=.*\p{L}{3})[^-/]+(?:[-/][^-/]+)+")
 _ENDS = frozenset(".!?…。！？")
 _CLOSERS = frozenset("\"')]’”»")
 
@@ -40,6 +42,15 @@ def _breaks_paragraph(gap: str) -> bool:
 def sentences_of(document: Document) -> Iterator[list[Token]]:
     """The document's own sentences if it came tokenised, else ours."""
     return split_sentences(document.text) if document.sentences is None else iter(document.sentences)
+
+
+def split_words(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
+def split_compound(token: str) -> list[str]:
+    """The parts that a lexicon knows apart: Paris-based has three."""
+    return _PARTS.findall(token) if not token.isalpha() and _COMPOUND.fullmatch(token) else [token]
 
 
 def split_sentences(text: str) -> Iterator[list[Token]]:

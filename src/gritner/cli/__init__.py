@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from gritner.cli import files, knowledge, noise, tagging
 from gritner.errors import GritnerError
 from gritner.progress import log
 
@@ -15,6 +16,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+for group in (tagging, files, noise, knowledge):
+    app.add_typer(group.commands)
 
 
 def main() -> None:
