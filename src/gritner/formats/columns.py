@@ -14,7 +14,7 @@ from gritner.formats.spans import tagged_sentences
 
 DOCSTART = "docstart"  # In `Document.meta`: the document began with a mark.
 
-_TAG = re.compile(r"[Oo]|[BIESLUbieslu][-_]\S+")
+TAG = re.compile(r"[Oo]|[BIESLUbieslu][-_]\S+")
 _BARE_TYPE = re.compile(r"[^\W\d_][\w.-]+")
 _MARK = re.compile(r'\s*"?(?:-+DOCSTART-*|DOCSTART-+|DOCSTART(?=\s+-X-))(?![^\s,;"])', re.IGNORECASE)
 _NEWDOC = re.compile(r"#\s*newdoc\b(?:\s+id\s*=\s*(.*\S))?")
@@ -25,7 +25,7 @@ _TAG_HEADINGS = frozenset(
 )
 
 
-def _cells(line: str, separator: str, quoted: bool = False) -> list[str]:
+def split_cells(line: str, separator: str, quoted: bool = False) -> list[str]:
     if separator == " ":
         return re.findall(r"[^ \t]+", line)
     try:
@@ -50,10 +50,10 @@ class Layout:
     sentence: int | None = None  # A column whose value changes with each sentence.
 
     def is_tag(self, cell: str) -> bool:
-        return bool(_TAG.fullmatch(cell) or (self.bare_types and _BARE_TYPE.fullmatch(cell)))
+        return bool(TAG.fullmatch(cell) or (self.bare_types and _BARE_TYPE.fullmatch(cell)))
 
 
-def _is_quoted(lines: list[str], separator: str) -> bool:
+def is_quoted(lines: list[str], separator: str) -> bool:
     if separator in ",;":
         return True
     cells = [line.split(separator) for line in lines]
@@ -71,7 +71,7 @@ def _header(rows: list[list[str]]) -> tuple[int, list[str]]:
         headings = [cell.lower().lstrip("# ") for cell in row]
         if _TOKEN_HEADINGS.intersection(headings) and _TAG_HEADINGS.intersection(headings):
             return number, headings
-        if any(map(_TAG.fullmatch, row[1:])):
+        if any(map(TAG.fullmatch, row[1:])):
             break
     return 0, []
 
@@ -85,8 +85,8 @@ def _is_numbered(rows: list[list[str]]) -> bool:
 
 
 def _layout_with(lines: list[str], separator: str, share: float) -> Layout | None:
-    quoted = _is_quoted(lines, separator)
-    rows = [[] if _MARK.match(line) else _cells(line, separator, quoted) for line in lines]
+    quoted = is_quoted(lines, separator)
+    rows = [[] if _MARK.match(line) else split_cells(line, separator, quoted) for line in lines]
     header_lines, headings = _header(rows)
     rows = [row for row in rows[header_lines:] if row and not "".join(row[:1]).startswith("#")] or [
         row for row in rows[header_lines:] if row
@@ -98,7 +98,7 @@ def _layout_with(lines: list[str], separator: str, share: float) -> Layout | Non
     tagged, bare = [], []
     for column in range(1, width):
         cells = [row[column] for row in full]
-        if sum(bool(_TAG.fullmatch(cell)) for cell in cells) >= share * len(rows):
+        if sum(bool(TAG.fullmatch(cell)) for cell in cells) >= share * len(rows):
             tagged.append(column)
         elif cells.count("O") >= len(rows) / 3 and all(
             cell == "O" or _BARE_TYPE.fullmatch(cell) for cell in cells
@@ -108,7 +108,7 @@ def _layout_with(lines: list[str], separator: str, share: float) -> Layout | Non
         token = next(column for column, name in enumerate(headings) if name in _TOKEN_HEADINGS)
         tag = max(column for column, name in enumerate(headings) if name in _TAG_HEADINGS)
         sentence = next((column for column, name in enumerate(headings) if name.startswith("sent")), None)
-        if tag in tagged + bare or (tag == 0 and all(_TAG.fullmatch(row[0]) for row in full)):
+        if tag in tagged + bare or (tag == 0 and all(TAG.fullmatch(row[0]) for row in full)):
             return Layout(separator, quoted, len(headings), token, tag, True, header_lines, sentence)
         return None
     candidates = sorted(tagged + bare)
@@ -117,7 +117,7 @@ def _layout_with(lines: list[str], separator: str, share: float) -> Layout | Non
     # After a token's number, the outermost entities come first. In CoNLL's layout, they come last.
     numbered = candidates[0] > 1 and _is_numbered(full)
     tag = candidates[0] if numbered else candidates[-1]
-    bare_types = any(not _TAG.fullmatch(row[tag]) for row in full) and not any(
+    bare_types = any(not TAG.fullmatch(row[tag]) for row in full) and not any(
         row[tag][1:2] == "-" for row in full
     )
     return Layout(separator, quoted, width, int(numbered), tag, bare_types)
@@ -136,7 +136,7 @@ def recognizes(source: Source) -> bool:
     if layout is None or layout.tag is None:
         return False
     # Lines of prose may end in "e-mail" or "U-boat", but not in a lone O.
-    cells = [_cells(line, layout.separator, layout.quoted)[layout.tag :][:1] for line in filled[:2000]]
+    cells = [split_cells(line, layout.separator, layout.quoted)[layout.tag :][:1] for line in filled[:2000]]
     return layout.separator == "\t" or ["O"] in cells
 
 
@@ -159,7 +159,7 @@ def _token_and_tag(cells: list[str], layout: Layout) -> tuple[str, str] | None:
         layout.separator == " "
         and layout.token == 0
         and extra > 0
-        and not any(map(_TAG.fullmatch, cells[1 : extra + 2]))
+        and not any(map(TAG.fullmatch, cells[1 : extra + 2]))
     ):
         cells = [" ".join(cells[: extra + 1]), *cells[extra + 1 :]]
     elif extra > 0 and (layout.separator == " " or layout.is_tag(cells[-1])):
@@ -185,7 +185,7 @@ def _parts(source: Source, layout: Layout) -> Iterator[tuple[str | None, list[li
                 yield name, sentences
             name, sentences, size, is_open = (newdoc and newdoc[1]) or "", [], 0, False
             continue
-        cells = _cells(line, layout.separator, layout.quoted)
+        cells = split_cells(line, layout.separator, layout.quoted)
         if not cells or not line.strip():
             is_open = False
             continue
@@ -193,7 +193,7 @@ def _parts(source: Source, layout: Layout) -> Iterator[tuple[str | None, list[li
             continue
         pair = _token_and_tag(cells, layout)
         if pair is None and layout.separator == "\t" and "\t" not in line:
-            pair = _token_and_tag(_cells(line, " "), layout)  # A line that was mended by hand.
+            pair = _token_and_tag(split_cells(line, " "), layout)  # A line that was mended by hand.
         if pair is None:
             if line.startswith("# ") or (line.startswith("#") and not is_open and len(line.split()) > 2):
                 continue
@@ -232,6 +232,10 @@ def read(source: Source) -> Iterator[Document]:
 def cell_texts(document: Document, tokens: Iterable[tuple[int, int]]) -> list[str]:
     """Tokens as they can stand in one cell of one line."""
     return [re.sub(r"[\t\r\n\0]", " ", document.text[start:end]).strip() or "_" for start, end in tokens]
+
+
+def comment_line(text: str) -> str:
+    return f"# {' '.join(text.replace(chr(0), ' ').split())}\n"
 
 
 def write(documents: Iterable[Document], notes: Notes) -> Iterator[str]:

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 
 from gritner.errors import GritnerError
 from gritner.formats import columns, jsonl, records, terminal, text
+from gritner.formats.annotation import hipe
 from gritner.formats.base import Format
 from gritner.formats.source import Source
 
-# The first format that recognises a file's content reads it. The first with an output's suffix writes it.
+# The first format that recognises a file's content reads it. The last with an output's suffix writes it.
 FORMATS = (
     jsonl.FORMAT,
     jsonl.ARRAY_FORMAT,
+    hipe.FORMAT,
     columns.FORMAT,
     text.FORMAT,
     terminal.FORMAT,
@@ -28,7 +30,8 @@ def named(name: str, formats: Iterable[Format], option: str) -> Format:
 
 
 def with_suffix(suffix: str, formats: Iterable[Format]) -> Format | None:
-    return next((format for format in formats if suffix in format.suffixes), None)
+    """The last is the most general, as formats with a mark of their own are listed first."""
+    return next((format for format in reversed(list(formats)) if suffix in format.suffixes), None)
 
 
 def format_of(source: Source) -> Format:

@@ -44,8 +44,14 @@ def fitted_sentences(document: Document, entities: list[Entity]) -> Iterator[lis
 def tagged_sentences(document: Document, notes: Notes) -> Iterator[tuple[list[Token], list[str]]]:
     """Each sentence's tokens and BIO tags."""
     entities = outermost(document.entities, notes)
+    return tag_tokens(fitted_sentences(document, entities), entities, notes)
+
+
+def tag_tokens(
+    sentences: Iterable[list[Token]], entities: list[Entity], notes: Notes
+) -> Iterator[tuple[list[Token], list[str]]]:
     placed = set()
-    for tokens in filter(None, fitted_sentences(document, entities)):
+    for tokens in filter(None, sentences):
         spans: list[Span] = []
         for entity in entities[overlapping(entities, tokens[0].start, tokens[-1].end)]:
             covered = overlapping(tokens, entity.start, entity.end)

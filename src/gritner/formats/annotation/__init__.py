@@ -1,0 +1,1 @@
+"""The formats of annotation tools and labelled data sets."""

@@ -1,0 +1,122 @@
+"""The TSV of the HIPE shared tasks on historical newspapers. The entities are the coarse literal ones."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+
+from gritner.document import Document, Token, spans_from_tags
+from gritner.formats import columns
+from gritner.formats.base import Format, Notes
+from gritner.formats.source import Source
+from gritner.formats.spans import fitted_sentences, outermost, tag_tokens
+
+COMMENTS = "hipe_comments"  # In `Document.meta`: the lines of metadata, without their #.
+
+_HEADINGS = (
+    "TOKEN NE-COARSE-LIT NE-COARSE-METO NE-FINE-LIT NE-FINE-METO NE-FINE-COMP NE-NESTED NEL-LIT NEL-METO MISC"
+)
+_HEADER = re.compile(r'\s*"?TOKEN"?\s*([\t,;])\s*"?NE-COARSE-LIT\b', re.IGNORECASE)
+_COMMENT = re.compile(r'"?#\s*([^\s=,;"]+)\s*=\s*(.*?)"?[\t,;]*')
+_Row = tuple[str, str, str]  # A token, its tag and its flags.
+
+
+def _header(source: Source) -> tuple[int, re.Match[str]] | None:
+    matches = enumerate(map(_HEADER.match, source.head_lines()[:10]), 1)
+    return next(((number, match) for number, match in matches if match), None)
+
+
+def _document(rows: list[_Row], comments: list[str], part: int, source: Source) -> Document:
+    pieces, tokens, offset = [], [], 0
+    sentences: list[list[Token]] = [[]]
+    for word, _, flags in rows:
+        tokens.append(Token(offset, offset + len(word)))
+        sentences[-1].append(tokens[-1])
+        pieces += [word, "\n" if "endofline" in flags else "" if "nospaceafter" in flags else " "]
+        offset += len(word) + len(pieces[-1])
+        if "endofsentence" in flags:
+            sentences.append([])
+    document = Document(
+        "".join(pieces).rstrip(" "),
+        sentences=list(filter(None, sentences)),
+        meta={COMMENTS: comments},
+        **source.identity(part),
+    )
+    # The sentence ends were found by a program, so an entity may run across one.
+    for start, end, label in spans_from_tags([tag for _, tag, _ in rows]):
+        document.entities.append(document.entity(tokens[start].start, tokens[end - 1].end, label))
+    document.id = next(filter(None, map(_document_id, comments)), document.id)
+    return document
+
+
+def _document_id(comment: str) -> str | None:
+    key, _, value = comment.partition(" = ")
+    return value if key.lower().endswith("document_id") else None
+
+
+def _parts(source: Source) -> Iterator[tuple[list[_Row], list[str]]]:
+    if not (found := _header(source)):
+        raise source.error("a HIPE file begins with a header of TOKEN, NE-COARSE-LIT and so on", 1)
+    header_line, header = found
+    separator, headings = header[1], columns.split_cells(header.string.upper(), header[1], True)
+    quoted = columns.is_quoted(source.head_lines(), separator)
+    rows: list[_Row] = []
+    comments: list[str] = []
+    size, after_blank = 0, False
+    for number, line in source.lines():
+        if number <= header_line or _HEADER.match(line):
+            continue
+        if comment := _COMMENT.fullmatch(line):
+            text = f"{comment[1]} = {comment[2]}"
+            if rows and (after_blank or _document_id(text)):
+                yield rows, comments
+                rows, comments, size = [], [], 0
+            comments.append(text)
+            continue
+        cells = columns.split_cells(line, separator, quoted)
+        after_blank = not cells
+        if after_blank or line.startswith("# "):
+            continue
+        if len(cells) < 2 or not cells[0] or not (cells[1] in "_-" or columns.TAG.fullmatch(cells[1])):
+            raise source.error(f"expected a token and a tag, but found {line[:60]!r}; mend the line", number)
+        row = dict(zip(headings, cells, strict=False))
+        source.notes["nested entities (NE-NESTED) not read"] += row.get("NE-NESTED", "").startswith("B-")
+        rows.append((cells[0], "O" if cells[1] in "_-" else cells[1], row.get("MISC", "").lower()))
+        size += len(cells[0]) + 1
+        source.check_size(size, number)
+    if rows or comments:
+        yield rows, comments
+
+
+def read(source: Source) -> Iterator[Document]:
+    for part, (rows, comments) in enumerate(_parts(source), 1):
+        yield _document(rows, comments, part, source)
+
+
+def _comment_lines(document: Document) -> list[str]:
+    kept = document.meta.get(COMMENTS)
+    comments = list(map(str, kept)) if isinstance(kept, list) else []
+    if not any(map(_document_id, comments)):
+        comments.insert(0, f"hipe2022:document_id = {document.id}")
+    return [columns.comment_line(comment) for comment in comments]
+
+
+def write(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
+    yield _HEADINGS.replace(" ", "\t") + "\n"
+    for position, document in enumerate(documents):
+        entities = outermost(document.entities, notes)
+        sentences = list(filter(None, fitted_sentences(document, entities)))
+        tokens, last_tokens = list(chain.from_iterable(sentences)), {tokens[-1] for tokens in sentences}
+        tags = next(iter(tag_tokens([tokens], entities, notes)), ([], []))[1]
+        gaps = [document.text[token.end : after.start] for token, after in pairwise(tokens)]
+        gaps += [document.text[token.end :] or " " for token in tokens[-1:]]
+        lines = ["\n"] * bool(position) + _comment_lines(document)
+        for token, word, tag, gap in zip(
+            tokens, columns.cell_texts(document, tokens), tags, gaps, strict=True
+        ):
+            flags = {"EndOfLine": "\n" in gap, "NoSpaceAfter": not gap, "EndOfSentence": token in last_tokens}
+            misc = "|".join(flag for flag, is_set in flags.items() if is_set) or "_"
+            lines.append("\t".join([word, tag, *"_" * 7, misc]) + "\n")
+        yield "".join(lines)
+
+
+FORMAT = Format("hipe", (".tsv",), lambda source: bool(_header(source)), read, write)
