@@ -223,7 +223,9 @@ def learn(lines: list[Line]) -> tuple[dict[Edit, int], dict[str, int], int]:
     edits = count_edits(Counter(edit for line in lines for edit in differences(line)), occurrences)
     kept = {edit: count for edit, count in edits.most_common() if count >= MIN_COUNT}
     needed = {meant for meant, _ in kept}
-    listed = {meant: count for meant, count in sorted(occurrences.items()) if len(meant) < 2 or meant in needed}
+    listed = {
+        meant: count for meant, count in sorted(occurrences.items()) if len(meant) < 2 or meant in needed
+    }
     return kept, listed, edits.total() - sum(kept.values())
 
 
@@ -255,7 +257,9 @@ def main() -> None:
     from common import save
 
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--batches", type=int, default=50, help=f"how many times {BATCH_LINES} lines to print")
+    parser.add_argument(
+        "--batches", type=int, default=50, help=f"how many times {BATCH_LINES} lines to print"
+    )
     batches = parser.parse_args().batches
 
     families = sorted({font.family for font in text_fonts()})

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from gritner import repair
 from gritner.document import Document, Entity
 from gritner.errors import GritnerError
 
@@ -31,7 +32,7 @@ _MODULE_OF = {
     "tag": "tagging",
     "write": "files",
 }
-__all__ = ["Document", "Entity", "GritnerError", *_MODULE_OF]
+__all__ = ["Document", "Entity", "GritnerError", "repair", *_MODULE_OF]
 
 
 def __getattr__(name: str) -> Any:

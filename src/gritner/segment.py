@@ -7,6 +7,8 @@ import regex
 from gritner.document import Document, Token
 
 MAX_SENTENCE_TOKENS = 400  # Text with no sentence ends still has to come in bounded pieces.
+STRETCH_TOKENS = 2000
+SCOPES = ("document", "sentence")
 
 _TITLES = (
     "Mr|Mrs|Ms|Messrs|Dr|Prof|Rev|Hon|St|Mt|Ft|Gen|Col|Capt|Lt|Lieut|Maj|Sgt|Gov|Sen|Rep|Mme|Mlle|"
@@ -42,6 +44,21 @@ def _breaks_paragraph(gap: str) -> bool:
 def sentences_of(document: Document) -> Iterator[list[Token]]:
     """The document's own sentences if it came tokenised, else ours."""
     return split_sentences(document.text) if document.sentences is None else iter(document.sentences)
+
+
+def stretches_of(document: Document, scope: str) -> Iterator[list[list[Token]]]:
+    """The runs of sentences that are read together, none of them empty."""
+    limit = STRETCH_TOKENS if scope == "document" else 1
+    stretch, size = [], 0
+    for sentence in sentences_of(document):
+        for first in range(0, len(sentence), STRETCH_TOKENS):  # Tokenised input may have no sentence ends.
+            stretch.append(sentence[first : first + STRETCH_TOKENS])
+            size += len(stretch[-1])
+            if size >= limit:
+                yield stretch
+                stretch, size = [], 0
+    if stretch:
+        yield stretch
 
 
 def split_words(text: str) -> list[str]:

@@ -12,6 +12,14 @@ from gritner.storage import StrPath
 Labelled = StrPath | Document | Iterable[Document]
 
 
+def documents_of(
+    side: Labelled, from_: str | None = None, label_list: Sequence[str] | None = None
+) -> Iterable[Document]:
+    if isinstance(side, str | os.PathLike):
+        return read(side, from_=from_, label_list=label_list)
+    return [side] if isinstance(side, Document) else side
+
+
 def score(
     gold: Labelled,
     pred: Labelled,
@@ -24,13 +32,8 @@ def score(
 
     Each side is a path or documents. `label_map` renames types on both sides; None drops a type.
     """
-
-    def documents(side: Labelled) -> Iterable[Document]:
-        if isinstance(side, str | os.PathLike):
-            return read(side, from_=from_, label_list=label_list)
-        return [side] if isinstance(side, Document) else side
-
-    scores = score_documents(documents(gold), documents(pred), label_map)
+    sides = documents_of(gold, from_, label_list), documents_of(pred, from_, label_list)
+    scores = score_documents(*sides, label_map)
     gold_types = [label for label, row in scores["types"].items() if row["gold"]]
     predicted_types = [label for label, row in scores["types"].items() if row["predicted"]]
     if not gold_types:

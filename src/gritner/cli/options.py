@@ -33,6 +33,7 @@ LabelList = Annotated[
     str | None,
     typer.Option("--label-list", metavar="O,B-PER,...", help="The names of integer tags, in order."),
 ]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

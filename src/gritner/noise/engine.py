@@ -19,7 +19,9 @@ def read_lines(images: Sequence[Image.Image], pack: str = "eng") -> list[list[Wo
     pages = io.BytesIO()
     images[0].save(pages, "TIFF", save_all=True, append_images=images[1:])
     # The print is never white on black, so a second, inverted reading of unsure lines would be wasted.
-    table = tesseract.recognize(pages.getvalue(), pack, "--psm", "7", "--dpi", "100", "-c", "tessedit_do_invert=0")
+    table = tesseract.recognize(
+        pages.getvalue(), pack, "--psm", "7", "--dpi", "100", "-c", "tessedit_do_invert=0"
+    )
     lines: list[list[Word]] = [[] for _ in images]
     for row in table.splitlines()[1:]:
         _, page, *_, confidence, text = row.split("\t")

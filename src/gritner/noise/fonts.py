@@ -17,7 +17,9 @@ FONT_COUNT = 90
 SPECIMEN = "Quickly jam the 27 big Waxed frogs"
 SPECIMEN_HEIGHT = 14
 _REGULAR_WEIGHT = 80
-_REMEDY = "On Debian or Ubuntu, run: apt install fontconfig fonts-liberation; on macOS: brew install fontconfig"
+_REMEDY = (
+    "On Debian or Ubuntu, run: apt install fontconfig fonts-liberation; on macOS: brew install fontconfig"
+)
 
 
 @cache

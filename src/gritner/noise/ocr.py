@@ -10,7 +10,6 @@ from itertools import count, islice
 import numpy as np
 import regex
 
-from gritner.errors import GritnerError
 from gritner.formats import tesseract
 from gritner.noise import render
 from gritner.noise.engine import read_lines, text_of
@@ -18,26 +17,17 @@ from gritner.noise.fonts import fonts_for, missing_glyphs, text_fonts
 from gritner.progress import counter, log
 from gritner.storage import cache_path, replacing
 
-LEVELS = (1, 2, 3, 4)
 BATCH_SENTENCES = 100  # Starting Tesseract costs as much as reading a few lines.
 _LINE = regex.compile(r"\S.{0,299}(?!\S)|\S{300}")  # Tesseract refuses very wide pictures.
-
-
-def recognise(
-    sentences: Iterable[str], level: int, seed: int = 0, language: str = "en", workers: int | None = None
-) -> list[str]:
-    """What Tesseract reads for each sentence at level 1 to 4: its words joined by spaces, or "" if none."""
-    return list(recognise_lazily(sentences, level, seed, language, workers))
 
 
 def recognise_lazily(
     sentences: Iterable[str], level: int, seed: int = 0, language: str = "en", workers: int | None = None
 ) -> Iterator[str]:
-    """As `recognise`, reading only a few batches ahead. Finished batches are cached, so a rerun resumes."""
-    if level not in LEVELS:
-        raise GritnerError(f"The OCR level must be 1, 2, 3 or 4, not {level}.")
-    if workers is not None and workers < 1:
-        raise GritnerError(f"There must be at least one worker, not {workers}.")
+    """What Tesseract reads for each sentence at level 1 to 4: its words joined by spaces, or "" if none.
+
+    It reads only a few batches ahead. Finished batches are cached, so a rerun resumes.
+    """
     workers = workers or os.cpu_count() or 1
     pack = tesseract.pack_for(language)
     text_fonts()  # Chosen before the workers need them.
@@ -61,14 +51,18 @@ def recognise_lazily(
         )
 
 
-def _recognise_batch(sentences: list[str], first: int, level: int, seed: int, pack: str) -> tuple[list[str], int]:
+def _recognise_batch(
+    sentences: list[str], first: int, level: int, seed: int, pack: str
+) -> tuple[list[str], int]:
     """The readings of sentences numbered from `first`, and how many of them lacked a glyph."""
     sentences = [" ".join(sentence.split()) for sentence in sentences]
     # A generator for each sentence, so that its reading does not depend on its batch.
     rngs = [np.random.default_rng([seed % 2**64, level, first + place]) for place in range(len(sentences))]
     choices = [fonts_for(sentence) for sentence in sentences]
     fonts = [choice[rng.integers(len(choice))] for choice, rng in zip(choices, rngs, strict=True)]
-    saved = cache_path("ocr-noise", sentences, fonts, first, level, seed, pack, tesseract.version(), render.SETTINGS)
+    saved = cache_path(
+        "ocr-noise", sentences, fonts, first, level, seed, pack, tesseract.version(), render.SETTINGS
+    )
     if not saved.exists():
         lines = [_LINE.findall(sentence) for sentence in sentences]
         images = [

@@ -3,7 +3,10 @@
 import random
 import string
 
-from gritner.errors import GritnerError
+from gritner.document import Document, Repair
+from gritner.formats.base import Notes
+from gritner.formats.spans import fitted_sentences, outermost
+from gritner.rewriting import rewritten
 
 
 def add_typos(word: str, level: float, rng: random.Random, alphabet: str = string.ascii_letters) -> str:
@@ -11,8 +14,6 @@ def add_typos(word: str, level: float, rng: random.Random, alphabet: str = strin
 
     There is no slot after the last character: that is what fits the paper's table 10.
     """
-    if not 0 <= level <= 1:
-        raise GritnerError(f"The typo level must be between 0 and 1, not {level}.")
     third = level / 3
     letters = []
     for character in word:
@@ -24,3 +25,17 @@ def add_typos(word: str, level: float, rng: random.Random, alphabet: str = strin
         elif draw >= third:
             letters.append(rng.choice(alphabet.replace(character, "") or alphabet))
     return "".join(letters) or word
+
+
+def with_typos(document: Document, level: float, rng: random.Random) -> Document:
+    """Tokens and entities keep their places. New letters are those of the text's own script."""
+    letters = set(filter(str.isalpha, set(document.text)))
+    if len(letters) < 2 or letters & set(string.ascii_letters):
+        letters |= set(string.ascii_letters)
+    alphabet = "".join(sorted(letters))
+    changes = [
+        Repair(start, end, add_typos(document.text[start:end], level, rng, alphabet))
+        for tokens in fitted_sentences(document, outermost(document.entities, Notes()))
+        for start, end in tokens
+    ]
+    return rewritten(document, changes)

@@ -1,0 +1,77 @@
+"""Writing repaired text."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from gritner.api.files import AS_INPUT, process
+from gritner.document import Document
+from gritner.errors import GritnerError
+from gritner.formats import Inputs, open_text
+from gritner.knowledge.base import KnowledgeBase
+from gritner.knowledge.builtin import builtin_lexicon
+from gritner.knowledge.lexicon import Lexicon
+from gritner.progress import counter
+from gritner.repair.repairer import Repairer
+from gritner.rewriting import rewritten
+from gritner.segment import SCOPES, split_words, stretches_of
+from gritner.storage import StrPath
+
+Keep = StrPath | Iterable[str] | None
+
+
+def make_repairer(kb: StrPath | None, language: str | None, keep: Keep) -> Repairer:
+    if kb is None:
+        return Repairer(builtin_lexicon(language or "en"), _kept_words(keep))
+    base = KnowledgeBase(kb)
+    if language not in (None, base.language):
+        raise GritnerError(f"{kb} was built for the language {base.language!r}, not for {language!r}.")
+    return Repairer(Lexicon(base.lexicon_folder), _kept_words(keep))
+
+
+def _kept_words(keep: Keep) -> list[str]:
+    if isinstance(keep, str | os.PathLike):
+        with open_text(keep) as file:
+            keep = list(file)
+    return [word for entry in keep or () for word in (*entry.split(), *split_words(entry))]
+
+
+def check_scope(scope: str) -> None:
+    if scope not in SCOPES:
+        raise GritnerError(f"--scope is {' or '.join(SCOPES)}, not {scope!r}.")
+
+
+def repair(
+    inputs: Inputs,
+    output: StrPath | None = None,
+    *,
+    kb: StrPath | None = None,
+    scope: str = "document",
+    language: str | None = None,
+    keep: Keep = None,
+    from_: str | None = None,
+    to: str | None = None,
+    lines: bool = False,
+) -> None:
+    """Write the text as it was probably meant. Tokenised input keeps its tokens, and labels stay on them."""
+    check_scope(scope)
+
+    def transform(documents: Iterable[Document]) -> Iterator[Document]:
+        repairer = make_repairer(kb, language, keep)
+        with counter("Repairing", "words") as advance:
+            for document in documents:
+                repairs = []
+                for sentences in stretches_of(document, scope):
+                    repairs += repairer.read(document, sentences).repairs
+                    advance(sum(map(len, sentences)))
+                yield rewritten(document, repairs)
+
+    process(
+        inputs,
+        output,
+        transform,
+        from_=from_,
+        to=to,
+        lines=lines,
+        language=language or "en",
+        default_to=AS_INPUT,
+    )

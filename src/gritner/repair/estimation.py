@@ -1,0 +1,201 @@
+"""Fitting the noise and the vocabulary to one stretch of text, by expectation maximisation."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gritner.knowledge.lexicon_tables import Tables, word_keys
+from gritner.knowledge.words import LOWER, UNKNOWN
+from gritner.repair.error_model import NO_EDIT, SYMBOLS, ErrorModel
+from gritner.repair.foreign import foreign_chances
+from gritner.repair.lattice import build_lattice, forward_backward, weigh_arcs
+from gritner.repair.shortlist import FIXED
+from gritner.repair.slots import Layout
+
+ROUNDS = 4
+FIRST_RATES = np.array([0.03, 0.01, 0.01, 0.01, 0.003])
+PRIOR_CHARACTERS = 30.0  # How much text the prior rates are worth.
+CONFUSION_PRIOR = 0.7  # How many sightings of one edit the tables are worth.
+OWN_WORDS, OWN_WORDS_HALF = 0.2, 100.0  # The text's own words take this share, half of it at that length.
+OWN_PAIRS, OWN_PAIRS_HALF = 0.4, 2.0
+# A new name is often a variant of a known one, or two words in one. That must not pass for noise.
+VARIANT_RATES = np.array([0.004, 0.0, 0.008, 0.0, 0.0])
+COMPOUND = 0.02
+FOREIGN_PRIOR = 0.02
+
+
+@dataclass
+class Noise:
+    """What is expected of a text before it is seen."""
+
+    rates: np.ndarray = field(default_factory=lambda: np.array([0.002, 0.004, 0.004, 0.002, 0.001]))
+    confusions: np.ndarray = field(default_factory=lambda: np.ones(SYMBOLS**2))  # A factor for each edit.
+
+
+class Estimate:
+    """After construction: `posterior` for each edge, `foreign` for each sentence, and the noise's `rates`."""
+
+    def __init__(
+        self,
+        tables: Tables,
+        errors: ErrorModel,
+        expected: Noise,
+        layout: Layout,
+        candidates: np.ndarray,
+        counts: np.ndarray,
+        evidence_of_error: np.ndarray,
+    ) -> None:
+        self._layout, self._candidates, self._expected = layout, candidates, expected
+        slots = layout.slots
+        self.lattice = lattice = build_lattice(slots, counts)
+        self._spelling = np.repeat(np.arange(len(counts)), counts)  # [candidates]
+        self._written = np.cumsum(counts) - counts  # [spellings]
+        self._repeats = np.bincount(slots["spelling"], minlength=len(counts))
+        self._boundaries = np.flatnonzero(slots["spelling"][lattice.slot] == 0)  # Edges.
+        self._sentence = slots["sentence"][lattice.slot]  # [edges]
+
+        self.edits, inverse = np.unique(
+            np.concatenate([[NO_EDIT], candidates["edits"].ravel(), slots["edit"]]), return_inverse=True
+        )
+        self._candidate_edits = inverse[1 : -len(slots)].reshape(len(candidates), -1)
+        self._slot_edits = inverse[-len(slots) :]
+        self._edit_chances = errors.chances[self.edits] * expected.confusions[self.edits, None]
+        self._exposure = errors.exposure[self.edits // SYMBOLS]
+        self._lengths = np.where(layout.modes[self._spelling] == FIXED, 0.0, candidates["length"])
+        is_edited = candidates["edits"][lattice.candidate, 0] != NO_EDIT
+        self._evidence = evidence_of_error[lattice.slot] * is_edited
+
+        self._priors = self._with_variants(np.exp(candidates["log_prior"].astype(np.float64)))
+        opens_sentence = slots["source"] == slots["target"][slots["spelling"] == 0][slots["sentence"]]
+        self._firsts, self._seconds, self._arc_chances = weigh_arcs(
+            tables, lattice, candidates, self._priors, opens_sentence
+        )
+        _, self._word = np.unique(word_keys(np.ascontiguousarray(candidates["meant"])), return_inverse=True)
+        self._form = 3 * self._word + candidates["form"]
+        word = self._word[lattice.candidate]
+        _, self._pair = np.unique(
+            word[self._firsts] * len(candidates) + word[self._seconds], return_inverse=True
+        )
+        _, self._pair_here = np.unique(
+            self._pair * len(slots) + lattice.slot[self._seconds], return_inverse=True
+        )
+        _, self._word_here = np.unique(word * len(slots) + lattice.slot, return_inverse=True)
+        self._foreign_chances = foreign_chances(tables, candidates[self._written], layout.modes)
+        self._fit()
+
+    def _with_variants(self, priors: np.ndarray) -> np.ndarray:
+        candidates, slots = self._candidates, self._layout.slots
+        chance = self._edit_chances @ VARIANT_RATES
+        chance[0] = 1
+        is_name = (
+            (candidates["form"] != LOWER) & (candidates["word"] > UNKNOWN) & (candidates["edits"][:, 0] > 0)
+        )
+        variants = np.bincount(self._spelling, is_name * priors * chance[self._candidate_edits].prod(axis=1))
+        is_regular = np.array([word.istitle() or word.isupper() for word in self._layout.spellings])
+        priors[self._written] += variants * is_regular
+
+        pieces = slots[slots["target"] - slots["source"] < slots["target"][0]]
+        if len(pieces):
+            piece_priors = np.log(priors[self._written[pieces["spelling"]]].clip(max=3e-4))
+            nodes, group = np.unique(pieces["source"] // slots["target"][0], return_inverse=True)
+            whole = slots["spelling"][np.searchsorted(slots["source"], nodes * slots["target"][0])]
+            compounds = COMPOUND * np.exp(np.bincount(group, piece_priors))
+            priors[self._written[whole]] = np.maximum(priors[self._written[whole]], compounds)
+        return priors
+
+    def _fit(self) -> None:
+        lattice = self.lattice
+        self.rates = np.maximum(FIRST_RATES, self._expected.rates)
+        self.posterior, self._arc_posterior = np.zeros(len(lattice.slot)), np.zeros(len(self._firsts))
+        self.foreign = np.zeros(len(self._boundaries))
+        self.edit_counts, self.characters = np.zeros(len(self.edits)), 0.0
+        self._own_share = OWN_WORDS * len(self._layout.slots) / (len(self._layout.slots) + OWN_WORDS_HALF)
+        uses = np.zeros(len(self._candidates))
+        for _ in range(ROUNDS):
+            own, repetition = self._own_words(uses)
+            log_emissions = self._log_edits(uses) + repetition[lattice.candidate] + self._evidence
+            self.posterior, self._arc_posterior, log_forward = forward_backward(
+                lattice, self._with_own_pairs(own), log_emissions
+            )
+            self._find_foreign(log_forward)
+            native = self.posterior * (1 - self.foreign[self._sentence])
+            uses = np.bincount(lattice.candidate, native)
+            self._count_edits(uses, np.bincount(lattice.slot, native))
+
+    def _own_words(self, uses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each candidate's chance as a word that other spellings in the text stand for, and its log gain
+        from its own spelling being repeated: a rare word is a surprise only once, and an error every time.
+        """
+        step = self._own_share / len(self._layout.slots)
+        same_form = np.bincount(self._form, uses)[self._form] - uses
+        same_word = (
+            np.bincount(self._word, uses)[self._word] - np.bincount(self._spelling, uses)[self._spelling]
+        )
+        own = step * (
+            same_form.clip(0) + np.where(self._candidates["form"] == LOWER, 0.05, 0.2) * same_word.clip(0)
+        )
+        repeats = self._repeats[self._spelling]
+        return own, _repetition_gain(self._priors + own, repeats, step)
+
+    def _with_own_pairs(self, own: np.ndarray) -> np.ndarray:
+        candidate = self.lattice.candidate
+        chances = (1 - self._own_share) * self._arc_chances + own[candidate][self._seconds]
+        word = self._word[candidate]
+        others = (
+            np.bincount(word, self.posterior)[word]
+            - np.bincount(self._word_here, self.posterior)[self._word_here]
+        ).clip(0)
+        unit = (OWN_PAIRS / (others + OWN_PAIRS_HALF))[self._firsts]
+        pairs = (
+            np.bincount(self._pair, self._arc_posterior)[self._pair]
+            - np.bincount(self._pair_here, self._arc_posterior)[self._pair_here]
+        ).clip(0)
+        forms = (np.bincount(self._form[candidate], self.posterior)[self._form[candidate]] + 1e-9) / (
+            np.bincount(word, self.posterior)[word] + 1e-9
+        )
+        return chances * (1 - unit * others[self._firsts]) + unit * pairs * forms[self._seconds]
+
+    def _log_edits(self, uses: np.ndarray) -> np.ndarray:
+        """log P(seen | meant) for each edge. An edit is likelier if other words have it more than expected."""
+        chance = self._edit_chances @ self.rates
+        expected = chance * self._exposure * self.characters
+        edits = self._candidate_edits
+        excess = ((self.edit_counts[edits] - uses[:, None]).clip(0) + CONFUSION_PRIOR) / (
+            expected[edits] + CONFUSION_PRIOR
+        )
+        logs = np.log(np.where(edits == 0, 1, (chance[edits] * excess).clip(max=0.9))).sum(axis=1)
+        logs -= self.rates.sum() * self._lengths
+        slot_logs = np.where(self._slot_edits == 0, 0, np.log(chance)[self._slot_edits])
+        return logs[self.lattice.candidate] + slot_logs[self.lattice.slot]
+
+    def _count_edits(self, uses: np.ndarray, slot_uses: np.ndarray) -> None:
+        edits = self._candidate_edits
+        self.edit_counts = np.bincount(edits.ravel(), np.repeat(uses, edits.shape[1]), len(self.edits))
+        self.edit_counts += np.bincount(self._slot_edits, slot_uses, len(self.edits))
+        self.edit_counts[0] = 0
+        self.characters = float(uses @ self._lengths)
+        blame = self._edit_chances * self.rates
+        self.kind_counts = self.edit_counts @ (blame / blame.sum(axis=1, keepdims=True))
+        self.rates = (self.kind_counts + PRIOR_CHARACTERS * self._expected.rates) / (
+            self.characters + PRIOR_CHARACTERS
+        )
+
+    def _find_foreign(self, log_forward: np.ndarray) -> None:
+        slots = self._layout.slots
+        words = slots[slots["target"] - slots["source"] == slots["target"][0]]
+        step = self._own_share / len(slots)
+        logs = np.log(self._foreign_chances) + _repetition_gain(self._foreign_chances, self._repeats, step)
+        logs[0] = np.log(0.3)  # The end of a sentence.
+        log_odds = np.bincount(words["sentence"], logs[words["spelling"]])[:-1] - np.diff(
+            log_forward[self._boundaries]
+        )
+        odds, share = np.exp(log_odds.clip(-30, 30)), FOREIGN_PRIOR
+        for _ in range(3):
+            foreign = share * odds / (share * odds + 1 - share)
+            share = (foreign.sum() + FOREIGN_PRIOR) / (len(foreign) + 1)
+        self.foreign[:-1] = foreign
+
+
+def _repetition_gain(chance: np.ndarray, repeats: np.ndarray, step: float) -> np.ndarray:
+    """For each occurrence, the log gain if every one after the first is drawn from those before it."""
+    return (repeats - 1) / repeats * np.log1p(step * repeats / 2 / chance)

@@ -1,0 +1,26 @@
+"""What repair hands to a tagger."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gritner.document import Repair, Token
+
+
+class Word(NamedTuple):
+    """A word for the tagger to read, and the source text that it stands for."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass
+class Reading:
+    sentences: list[list[Word]]
+    repairs: list[Repair] = field(default_factory=list)
+    foreign_words: int = 0  # In sentences that are in another language.
+
+    @classmethod
+    def as_written(cls, text: str, sentences: Sequence[Sequence[Token]]) -> "Reading":
+        return cls([[Word(start, end, text[start:end]) for start, end in tokens] for tokens in sentences])

@@ -1,0 +1,184 @@
+"""Laying a stretch of text out as slots: its words, and other ways to divide it into words."""
+
+import unicodedata
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+import regex
+
+from gritner.document import Token
+from gritner.knowledge.alphabet import MAX_LENGTH, OTHER, Alphabet
+from gritner.knowledge.lexicon import Lexicon
+from gritner.repair.error_model import LOST_SPACE
+from gritner.repair.shortlist import CASELESS, FIXED, FREE
+from gritner.repair.spacing import MAX_PIECES, find_cuts, log_priors, worth_joining
+from gritner.segment import VERBATIM, split_compound
+
+SLOT = np.dtype(
+    [
+        ("source", "i8"),  # The nodes of the lattice that it joins.
+        ("target", "i8"),
+        ("spelling", "i8"),
+        ("start", "i8"),  # Its place in the text.
+        ("end", "i8"),
+        ("sentence", "i8"),
+        ("glued", "i8"),  # Whether it goes on the token of the slot before it, as after a hyphen.
+        ("edit", "i8"),  # What had to happen to the spaces for this slot to be a word.
+    ]
+)
+_LEFT_ALONE = regex.compile(
+    rf"{VERBATIM}|[@#]\w+|\P{{L}}*|[\d.,/-]*\d(?i:st|nd|rd|th|s|[kcm]?[mg]|k|bn|[ap]m|mph|ft|lbs?|p)"
+    r"|[\w-]+\.(?:com|org|net|edu|gov|io|co\.uk)(?:/\S*)?|\S*[_\\=]\S*[_\\=]\S*"
+)
+_INVISIBLE = regex.compile(r"\p{Cf}")
+_LIGATURES = str.maketrans({letter: unicodedata.normalize("NFKC", letter) for letter in "ſﬀﬁﬂﬃﬄﬅﬆ"})
+_HYPHENS = frozenset("-¬‐⸗")
+
+
+@dataclass
+class Layout:
+    slots: np.ndarray  # Ordered by source. Each sentence follows an empty slot, and one more ends the last.
+    spellings: list[str]
+    modes: np.ndarray  # [spellings]
+    codes: np.ndarray  # [spellings, WIDTH]
+    caseless_share: float  # Of the characters, those in sentences whose letter case is lost or shouted.
+
+
+def plain_letters(word: str) -> str:
+    """The word without its typography: the long s, ligatures, combining accents, invisible characters."""
+    if word.isascii():
+        return word
+    return _INVISIBLE.sub("", unicodedata.normalize("NFC", word)).translate(_LIGATURES) or word
+
+
+def is_caseless(sentence: str) -> bool:
+    if sentence.islower():
+        return True
+    capitals = sum(map(str.isupper, sentence))
+    return capitals >= 8 and capitals > 6 * sum(map(str.islower, sentence))
+
+
+class SlotMaker:
+    def __init__(self, lexicon: Lexicon, keep: Container[str]) -> None:
+        """`keep` holds, case-folded, the words that must never change."""
+        self._lexicon, self._keep = lexicon, keep
+        self._knows_case = bool((lexicon.tables.capitals[:20000] > 1).any())
+        self._parts = lru_cache(2**15)(self._uncached_parts)
+
+    def lay_out(self, text: str, sentences: Sequence[Sequence[Token]]) -> Layout:
+        index: dict[tuple[str, int], int] = {("", FIXED): 0}
+        rows: list[tuple[int, ...]] = []
+        caseless_size = size = 0
+        for number, sentence in enumerate(sentences):
+            rows.append((0, 0, 0, 0, 0, number, 0, 0))
+            line = text[sentence[0].start : sentence[-1].end] if sentence else ""
+            caseless = self._knows_case and is_caseless(line)
+            size, caseless_size = size + len(line), caseless_size + caseless * len(line)
+            for start, end in sentence:
+                for offset, length, key in self._parts(text[start:end], caseless):
+                    spelling, first = index.setdefault(key, len(index)), start + offset
+                    rows.append((0, 0, spelling, first, first + length, number, offset > 0, 0))
+        rows.append((0, 0, 0, 0, 0, len(sentences), 0, 0))
+        words = np.array(rows, SLOT)
+        words["source"] = np.arange(len(words)) * MAX_PIECES
+        words["target"] = words["source"] + MAX_PIECES
+
+        keys = list(index)
+        codes = self._lexicon.alphabet.encode([spelling for spelling, _ in keys])
+        others = self._pieces(words, keys, codes, index) + self._joins(text, words, keys, codes, index)
+        slots = np.concatenate([words, np.array(others, SLOT)])
+        spellings, modes = zip(*index, strict=True)
+        return Layout(
+            slots[np.argsort(slots["source"], kind="stable")],
+            list(spellings),
+            np.array(modes, np.int8),
+            np.concatenate([codes, self._lexicon.alphabet.encode(spellings[len(keys) :])]),
+            caseless_size / max(size, 1),
+        )
+
+    def _uncached_parts(self, token: str, caseless: bool) -> list[tuple[int, int, tuple[str, int]]]:
+        """Each part's offset and length in the token, its spelling and its mode. "Paris-based" has three."""
+        if len(token) > 4 * MAX_LENGTH or self._is_protected(token):
+            return [(0, len(token), (token[:MAX_LENGTH] or " ", FIXED))]
+        parts, offset = [], 0
+        for part in split_compound(token):
+            spelling = plain_letters(part)
+            if (part is not token and self._is_protected(part)) or not _can_repair(
+                spelling, self._lexicon.alphabet
+            ):
+                key = (part, FIXED)
+            else:
+                key = (spelling.lower(), CASELESS) if caseless else (spelling, FREE)
+            parts.append((offset, len(part), key))
+            offset += len(part)
+        return parts
+
+    def _is_protected(self, word: str) -> bool:
+        return word.casefold() in self._keep or (not word.isalpha() and bool(_LEFT_ALONE.fullmatch(word)))
+
+    def _pieces(
+        self,
+        words: np.ndarray,
+        keys: list[tuple[str, int]],
+        codes: np.ndarray,
+        index: dict[tuple[str, int], int],
+    ) -> list[tuple[int, ...]]:
+        cuts = find_cuts(self._lexicon.tables, codes)
+        rows = []
+        for source, target, spelling, start, end, sentence, glued, _ in words[
+            cuts[words["spelling"]] > 0
+        ].tolist():
+            word, mode = keys[spelling]
+            bounds = [0, *(place for place in range(len(word)) if cuts[spelling] >> place & 1), len(word)]
+            if mode == FIXED or len(word) != end - start or len(bounds) > MAX_PIECES:
+                continue
+            for rank, (first, last) in enumerate(pairwise(bounds)):
+                piece = word[first:last]
+                piece_index = index.setdefault((piece, mode if piece[-1].isalpha() else FIXED), len(index))
+                nodes = source + rank, target if last == len(word) else source + rank + 1
+                spacing = (0, LOST_SPACE) if rank else (glued, 0)
+                rows.append((*nodes, piece_index, start + first, start + last, sentence, *spacing))
+        return rows
+
+    def _joins(
+        self,
+        text: str,
+        words: np.ndarray,
+        keys: list[tuple[str, int]],
+        codes: np.ndarray,
+        index: dict[tuple[str, int], int],
+    ) -> list[tuple[int, ...]]:
+        """Neighbours with a space between them, or with a hyphen that ended a line."""
+        tables, spelling = self._lexicon.tables, words["spelling"]
+        is_free = np.array([mode != FIXED for _, mode in keys])[spelling]
+        is_hyphen = np.array([word in _HYPHENS for word, _ in keys])[spelling]
+        apart = words["start"][1:] > words["end"][:-1]
+        spaced = np.flatnonzero(is_free[:-1] & is_free[1:] & apart)
+        broken = np.flatnonzero(is_free[:-2] & is_hyphen[1:-1] & is_free[2:] & ~apart[:-1] & apart[1:])
+        firsts, seconds = np.concatenate([spaced, broken]), np.concatenate([spaced + 1, broken + 2])
+        left, right = spelling[firsts], spelling[seconds]
+        joined = [keys[a][0] + keys[b][0] for a, b in zip(left.tolist(), right.tolist(), strict=True)]
+        priors = log_priors(tables, codes)
+        joined_priors = log_priors(tables, self._lexicon.alphabet.encode(joined))
+        joined_priors[[(word, FREE) in index for word in joined]] += 7  # The text has it whole elsewhere.
+        rows = []
+        for pair in np.flatnonzero(worth_joining(priors[left], priors[right], joined_priors)):
+            first, second = words[firsts[pair]], words[seconds[pair]]
+            (head, mode), (tail, _) = keys[left[pair]], keys[right[pair]]
+            if len(joined[pair]) < MAX_LENGTH:
+                word = index.setdefault(
+                    (f"{head} {tail}" if pair < len(spaced) else joined[pair], mode), len(index)
+                )
+                place = first["start"], second["end"], first["sentence"], first["glued"]
+                rows.append((first["source"], second["target"], word, *place, 0))
+        return rows
+
+
+def _can_repair(word: str, alphabet: Alphabet) -> bool:
+    """Not if it is very long, holds a space, or is in another script."""
+    if len(word) >= MAX_LENGTH or " " in word:
+        return False
+    return 3 * alphabet.codes(word).count(OTHER) <= len(word) and len(word.lower()) == len(word)
