@@ -37,6 +37,7 @@ LINE_LENGTH = 60
 VOCABULARY = 60_000
 FLATTENING = 0.7  # The power of a word's frequency by which it is drawn, so that rare letters appear.
 LONG_S_SHARE = 0.08
+ITALIC_SHARE = 0.2
 MAX_ERROR_RATE = 0.3  # Past this, which character became which is guesswork.
 MIN_COUNT = 3
 MIN_UNIT_COUNT = 4
@@ -98,6 +99,14 @@ def aged_print(text: str, font: render.Font, rng: np.random.Generator) -> Image.
     return page.resize((round(page.width * scale), round(page.height * scale)), Image.Resampling.BOX)
 
 
+def slanted(image: Image.Image, slope: float) -> Image.Image:
+    shear = (1, slope, -slope * image.height / 2, 0, 1, 0)
+    paper = int(np.median(image))
+    return image.transform(
+        image.size, Image.Transform.AFFINE, shear, Image.Resampling.BICUBIC, fillcolor=paper
+    )
+
+
 def read_batch(number: int) -> list[Line]:
     """Every other line is aged; the rest take the paper's four levels in turn."""
     rng, pixel_rng = random.Random(number), np.random.default_rng(number)
@@ -108,10 +117,11 @@ def read_batch(number: int) -> list[Line]:
         if is_aged and rng.random() < 2 * LONG_S_SHARE and not missing_glyphs(font, "ſ"):
             printed = re.sub("s(?=[a-z])", "ſ", meant)
         if is_aged:
-            images.append(aged_print(printed, font, pixel_rng))
-        else:
-            clean = render.draw(printed, font, render.LETTER_HEIGHT)
-            images.append(render.spoil(clean, 1 + place // 2 % 4, pixel_rng))
+            image = aged_print(printed, font, pixel_rng)
+        else:  # Small type too, as in a coarse scan.
+            clean = render.draw(printed, font, rng.uniform(0.5, 1) * render.LETTER_HEIGHT)
+            image = render.spoil(clean, 1 + place // 2 % 4, pixel_rng)
+        images.append(slanted(image, rng.uniform(0.2, 0.4)) if rng.random() < ITALIC_SHARE else image)
         plans.append((meant, font.family, is_aged))
 
     def read(folder: Path) -> None:
@@ -258,7 +268,7 @@ def main() -> None:
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--batches", type=int, default=50, help=f"how many times {BATCH_LINES} lines to print"
+        "--batches", type=int, default=120, help=f"how many times {BATCH_LINES} lines to print"
     )
     batches = parser.parse_args().batches
 

@@ -1,6 +1,6 @@
 """Cutting raw text into tokens and sentences, in a way that survives noise."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import regex
 
@@ -51,6 +51,7 @@ def stretches_of(document: Document, scope: str) -> Iterator[list[list[Token]]]:
     limit = STRETCH_TOKENS if scope == "document" else 1
     stretch, size = [], 0
     for sentence in sentences_of(document):
+        sentence = [token for token in sentence if token.start < token.end]
         for first in range(0, len(sentence), STRETCH_TOKENS):  # Tokenised input may have no sentence ends.
             stretch.append(sentence[first : first + STRETCH_TOKENS])
             size += len(stretch[-1])
@@ -59,6 +60,24 @@ def stretches_of(document: Document, scope: str) -> Iterator[list[list[Token]]]:
                 stretch, size = [], 0
     if stretch:
         yield stretch
+
+
+def rejoined(text: str, tokens: Sequence[Token]) -> Sequence[Token]:
+    """Where given tokens touch, as "Mr" and "." may, our own division of them instead."""
+    runs: list[list[Token]] = []
+    for token in tokens:
+        if runs and runs[-1][-1].end == token.start:
+            runs[-1].append(token)
+        else:
+            runs.append([token])
+    if len(runs) == len(tokens):
+        return tokens
+    divided = []
+    for run in runs:
+        start = run[0].start
+        matches = _TOKEN.finditer(f"{text[start : run[-1].end]} ") if len(run) > 1 else ()
+        divided += [Token(start + match.start(), start + match.end()) for match in matches] or run
+    return divided
 
 
 def split_words(text: str) -> list[str]:

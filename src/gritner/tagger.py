@@ -1,79 +1,54 @@
 """The pipeline: repair the words, tag them, and map the entities back to the source."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 from gritner.document import Document, Token, overlapping
 from gritner.errors import GritnerError
 from gritner.model.classifier import Classifier
 from gritner.model.decoding import ScoredSpan
+from gritner.model.pooling import pooled
+from gritner.parallel import batched
 from gritner.progress import counter
-from gritner.repair.reading import Reading, Word
-from gritner.repair.repairer import Repairer
-from gritner.segment import stretches_of
+from gritner.repair.reading import Reader, Word
+from gritner.repair.stretches import Stretch, read_stretches
 
 BATCH_WORDS = 8000  # Gathered before the model runs, so that windows of like length can share a batch.
 
 
-class _Stretch(NamedTuple):
-    document: Document
-    tokens: list[list[Token]]
-    reading: Reading
-    is_last: bool
-
-
+@dataclass(frozen=True, repr=False)
 class Tagger:
     """Finds entities in strings and Documents. `gritner.load` makes one."""
 
-    def __init__(
-        self, classifier: Classifier, repairer: Repairer | None, scope: str, min_confidence: float
-    ) -> None:
-        self._classifier, self._repairer = classifier, repairer
-        self._scope, self._min_confidence = scope, min_confidence
+    _classifier: Classifier
+    _read: Reader
+    _scope: str
+    _min_confidence: float
+    _threads: int
 
     def __call__(self, text: str | Document) -> Document:
-        return next(self.pipe([text]))
+        [document] = self.pipe([text])
+        return document
 
     def pipe(self, texts: Iterable[str | Document]) -> Iterator[Document]:
         """A new Document for each text, lazily and in order."""
+        documents = map(_untagged, [texts] if isinstance(texts, str | Document) else texts)
+        stretches = read_stretches(documents, self._read, self._scope, self._threads)
         with counter("Tagging", "words") as advance:
-            for batch in self._batches([texts] if isinstance(texts, str | Document) else texts):
+            for batch in batched(stretches, BATCH_WORDS, lambda stretch: stretch.size + 1):
                 yield from self._tag(batch)
-                advance(sum(len(tokens) for stretch in batch for tokens in stretch.tokens))
+                advance(sum(stretch.size for stretch in batch))
 
-    def _batches(self, texts: Iterable[str | Document]) -> Iterator[list[_Stretch]]:
-        batch, size = [], 0
-        try:
-            for text in texts:
-                for stretch in self._read(_untagged(text)):
-                    batch.append(stretch)
-                    size += 1 + sum(map(len, stretch.tokens))
-                    if size >= BATCH_WORDS:
-                        yield batch
-                        batch, size = [], 0
-        except GritnerError:
-            yield batch  # What came before a bad input is still owed.
-            raise
-        yield batch
-
-    def _read(self, document: Document) -> Iterator[_Stretch]:
-        for tokens in stretches_of(document, self._scope):
-            if self._repairer:
-                reading = self._repairer.read(document, tokens)
-            else:
-                reading = Reading.as_written(document.text, tokens)
+    def _tag(self, stretches: list[Stretch]) -> Iterator[Document]:
+        passages = [[[word.text for word in words] for words in one.reading.sentences] for one in stretches]
+        all_scores = iter(self._classifier.scores(list(chain.from_iterable(passages))))
+        for (document, sentences, reading), texts in zip(stretches, passages, strict=True):
             document.repairs += reading.repairs
-            yield _Stretch(document, tokens, reading, False)
-        yield _Stretch(document, [], Reading([]), True)
-
-    def _tag(self, stretches: list[_Stretch]) -> Iterator[Document]:
-        passages = [[word.text for word in words] for s in stretches for words in s.reading.sentences]
-        scores = iter(self._classifier.scores(passages))
-        for document, sentences, reading, is_last in stretches:
-            for tokens, words in zip(sentences, reading.sentences, strict=True):
-                self._add_entities(document, tokens, words, self._classifier.decoder.spans(next(scores)))
-            if is_last:
+            scores = pooled(texts, list(islice(all_scores, len(texts))), self._classifier.source.tags)
+            for tokens, words, sentence_scores in zip(sentences, reading.sentences, scores, strict=True):
+                self._add_entities(document, tokens, words, self._classifier.decoder.spans(sentence_scores))
+            if not sentences:
                 yield document
 
     def _add_entities(
@@ -87,8 +62,9 @@ class Tagger:
                 start, end = covered[0].start, covered[-1].end
             is_free = not document.entities or document.entities[-1].end <= start
             if is_free and span.confidence >= self._min_confidence:
-                fields = {"confidence": round(span.confidence, 4), "normalized": normalized}
-                document.entities.append(document.entity(start, end, span.label, **fields))
+                confidence = round(span.confidence, 4)
+                entity = document.entity(start, end, span.label, confidence=confidence, normalized=normalized)
+                document.entities.append(entity)
 
 
 def _untagged(text: str | Document) -> Document:

@@ -12,8 +12,10 @@ from gritner.knowledge.builtin import builtin_lexicon
 from gritner.knowledge.lexicon import Lexicon
 from gritner.progress import counter
 from gritner.repair.repairer import Repairer
+from gritner.parallel import usable_cores
+from gritner.repair.stretches import read_stretches
 from gritner.rewriting import rewritten
-from gritner.segment import SCOPES, split_words, stretches_of
+from gritner.segment import SCOPES, split_words
 from gritner.storage import StrPath
 
 Keep = StrPath | Iterable[str] | None
@@ -56,14 +58,14 @@ def repair(
     check_scope(scope)
 
     def transform(documents: Iterable[Document]) -> Iterator[Document]:
-        repairer = make_repairer(kb, language, keep)
+        read, repairs = make_repairer(kb, language, keep).read, []
         with counter("Repairing", "words") as advance:
-            for document in documents:
-                repairs = []
-                for sentences in stretches_of(document, scope):
-                    repairs += repairer.read(document, sentences).repairs
-                    advance(sum(map(len, sentences)))
-                yield rewritten(document, repairs)
+            for stretch in read_stretches(documents, read, scope, usable_cores()):
+                repairs += stretch.reading.repairs
+                advance(stretch.size)
+                if not stretch.sentences:
+                    yield rewritten(stretch.document, repairs)
+                    repairs = []
 
     process(
         inputs,

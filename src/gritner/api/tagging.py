@@ -1,6 +1,5 @@
 """Loading a tagger, and tagging files."""
 
-import os
 from collections.abc import Iterable, Iterator
 
 from gritner.api.files import process
@@ -10,12 +9,10 @@ from gritner.errors import GritnerError
 from gritner.formats import Inputs
 from gritner.model.classifier import Classifier
 from gritner.model.source import DEFAULT_MODEL, find_model
+from gritner.parallel import usable_cores
+from gritner.repair.reading import as_written
 from gritner.storage import StrPath
 from gritner.tagger import Tagger
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def load(
@@ -42,8 +39,9 @@ def load(
     if not repair and kb is not None:
         raise GritnerError("A knowledge base serves repair, so --kb cannot go with --no-repair.")
     source = find_model(model or DEFAULT_MODEL)
-    repairer = make_repairer(kb, language, keep) if repair else None
-    return Tagger(Classifier(source, threads or usable_cores()), repairer, scope, min_confidence)
+    read = make_repairer(kb, language, keep).read if repair else as_written
+    threads = threads or usable_cores()
+    return Tagger(Classifier(source, threads), read, scope, min_confidence, threads)
 
 
 def tag(

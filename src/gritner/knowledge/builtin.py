@@ -30,7 +30,8 @@ from gritner.knowledge.words import (
 from gritner.progress import log
 from gritner.storage import build_once, cache_path
 
-RECIPE_VERSION = 1
+RECIPE_VERSION = 2
+FORM_SHARPNESS = 2.0
 FOREIGN_WORDS = 6000  # From each other language.
 _UNSPACED = {"ja", "ko", "zh"}  # Their words are not runs of letters between spaces.
 _WORD = re.compile(r"[^\W\d_]+(?:['&][^\W\d_]+)*")
@@ -149,7 +150,7 @@ def _forms(
     guess = np.stack([0.97 - named, named, np.full(len(index), 0.03)], axis=1)
     seen += guess * min(cased.values(), default=1.0)
     # The counts take in sentence starts and careless typing, both of which blur a word's usual form.
-    forms = (seen / seen.sum(axis=1, keepdims=True)) ** 1.3
+    forms = (seen / seen.sum(axis=1, keepdims=True)) ** FORM_SHARPNESS
     return forms / forms.sum(axis=1, keepdims=True), capitals
 
 

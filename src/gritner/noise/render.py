@@ -6,12 +6,13 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 # These are fitted so that Tesseract errs at the paper's four rates; benchmarks/noise.py measures them.
-LETTER_HEIGHT = 7.5  # Pixels, midway between the heights of "x" and "H".
-WAVE = 0.115  # This and the next are in letter heights.
-JITTER = 0.058
-GRAIN = 0.098  # This and the next are shares of the range from black to white.
-BLOTCHES = 0.093
-SETTINGS = LETTER_HEIGHT, WAVE, JITTER, GRAIN, BLOTCHES
+LETTER_HEIGHT = 12.0  # Pixels, midway between the heights of "x" and "H".
+WAVE = 0.124  # This and the next are in letter heights.
+JITTER = 0.06
+GRAIN = 0.146  # This and the next are shares of the range from black to white.
+BLOTCHES = 0.097
+WITH_BACKDROP = 0.88  # The two together do more harm than their sum, so distortion is then this much gentler.
+SETTINGS = LETTER_HEIGHT, WAVE, JITTER, GRAIN, BLOTCHES, WITH_BACKDROP
 _OVERSAMPLING = 3
 
 
@@ -41,14 +42,14 @@ def draw(text: str, font: Font, letter_height: float) -> Image.Image:
     return image.reduce(_OVERSAMPLING)
 
 
-def distort(image: Image.Image, rng: np.random.Generator) -> Image.Image:
+def distort(image: Image.Image, strength: float, rng: np.random.Generator) -> Image.Image:
     """Move each column of pixels up or down, along a wave and at random."""
     pixels = np.asarray(image, dtype=np.float32)
     height, width = pixels.shape
     letter_height = height / 3
     columns = np.arange(width)
     turns = columns / (letter_height * rng.uniform(4, 10)) + rng.random()
-    shift = letter_height * (WAVE * np.sin(2 * np.pi * turns) + rng.normal(0, JITTER, width))
+    shift = strength * letter_height * (WAVE * np.sin(2 * np.pi * turns) + rng.normal(0, JITTER, width))
     rows = np.clip(np.arange(height)[:, None] + shift, 0, height - 1.001)
     above, share_below = rows.astype(int), rows % 1
     return _picture(pixels[above, columns] * (1 - share_below) + pixels[above + 1, columns] * share_below)
@@ -65,7 +66,7 @@ def add_backdrop(image: Image.Image, rng: np.random.Generator) -> Image.Image:
 def spoil(image: Image.Image, level: int, rng: np.random.Generator) -> Image.Image:
     """The paper's levels: 1 is clean print, 2 is distorted, 3 has a noisy backdrop, and 4 has both."""
     if level in (2, 4):
-        image = distort(image, rng)
+        image = distort(image, WITH_BACKDROP if level == 4 else 1, rng)
     return add_backdrop(image, rng) if level in (3, 4) else image
 
 

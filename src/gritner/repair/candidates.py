@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
-from gritner.knowledge.alphabet import FIRST_LOWER, FIRST_UPPER
+from gritner.knowledge.alphabet import FIRST_LOWER, FIRST_UPPER, WIDTH
 from gritner.knowledge.lexicon_tables import BLOCK, Tables, fold, length_of
 from gritner.knowledge.words import LOWER, TITLE, UPPER
 from gritner.repair.error_model import Costs
@@ -28,27 +28,44 @@ from gritner.repair.shortlist import (
 )
 from gritner.repair.unknown import RAREST_FORM, offer_guesses, score_as_written
 
+REMEMBERED_SPELLINGS = 50_000
 # Optimistic costs, for pruning: of a seen character that the word lacks, and of a character lost.
 _EXTRA, _LOST = 5.5, 2.8
 _RARE = np.log(1e-6)
 _NEIGHBOUR_LOG_PRIOR = np.log(2e-5)  # What a word is worth in the search once the text itself has it.
 
 
-def find_candidates(
-    tables: Tables, costs: Costs, spellings: np.ndarray, modes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """All candidates, and how many belong to each spelling. Each spelling's first is itself, as written."""
-    rows = np.zeros((len(spellings), SIZE), CANDIDATE)
-    rows["score"] = -np.inf
-    rows["meant"][:, 0] = spellings
-    space = new_workspace(costs)
-    _search_lexicon(tables, rows, modes, space)
-    best = rows[np.arange(len(rows)), rows["score"].argmax(axis=1)]
-    is_rare = best["log_prior"] < _NEIGHBOUR_LOG_PRIOR
-    _search_neighbours(rows, modes, best[is_rare & (best["length"] >= 4) & (modes != FIXED)], space)
-    kept = rows["score"] > rows["score"].max(axis=1, keepdims=True) - BEAM
-    kept[:, 0] = True
-    return rows[kept], kept.sum(axis=1)
+class CandidateFinder:
+    def __init__(self, tables: Tables, costs: Costs) -> None:
+        self._tables, self._costs = tables, costs
+        self._searched: dict[tuple[bytes, int], bytes] = {}  # It depends on the spelling alone.
+
+    def find(self, spellings: np.ndarray, modes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """All candidates, and how many belong to each spelling. Each spelling's first is itself, as written."""
+        space = new_workspace(self._costs)
+        rows = self._from_lexicon(spellings, modes, space)
+        best = rows[np.arange(len(rows)), rows["score"].argmax(axis=1)]
+        is_rare = best["log_prior"] < _NEIGHBOUR_LOG_PRIOR
+        _search_neighbours(rows, modes, best[is_rare & (best["length"] >= 4) & (modes != FIXED)], space)
+        kept = rows["score"] > rows["score"].max(axis=1, keepdims=True) - BEAM
+        kept[:, 0] = True
+        return rows[kept], kept.sum(axis=1)
+
+    def _from_lexicon(self, spellings: np.ndarray, modes: np.ndarray, space: Workspace) -> np.ndarray:
+        keys = list(zip(spellings.view(f"S{WIDTH}").ravel().tolist(), modes.tolist(), strict=True))
+        found = [self._searched.get(key, b"") for key in keys]
+        new = [index for index, rows in enumerate(found) if not rows]
+        fresh = np.zeros((len(new), SIZE), CANDIDATE)
+        fresh["score"] = -np.inf
+        fresh["meant"][:, 0] = spellings[new]
+        _search_lexicon(self._tables, fresh, modes[new], space)
+        if len(self._searched) > REMEMBERED_SPELLINGS:
+            self._searched.clear()
+        for index, rows in zip(
+            new, fresh.view(f"V{SIZE * CANDIDATE.itemsize}").ravel().tolist(), strict=True
+        ):
+            found[index] = self._searched[keys[index]] = rows
+        return np.frombuffer(bytearray().join(found), CANDIDATE).reshape(-1, SIZE)
 
 
 @intrinsic
@@ -63,7 +80,7 @@ def _count_bits(_context: object, value: types.Integer) -> tuple[object, object]
 
 @njit(cache=True, nogil=True)
 def _search_lexicon(tables: Tables, all_rows: np.ndarray, modes: np.ndarray, space: Workspace) -> None:
-    features = np.empty(all_rows[0, 0].meant.size, np.int64)
+    features = np.empty(WIDTH, np.int64)
     for index in range(len(all_rows)):
         rows, mode = all_rows[index], np.int64(modes[index])
         m = length_of(rows[0].meant)
@@ -157,7 +174,8 @@ def _offer_forms(
         bonus = -0.7 * np.log(share) if form == TITLE and (opens_with_capital or mode == CASELESS) else 0.0
         if plausible and np.log(share) + bonus + spare > 0:
             write_form(spelling, n, form, np.int64(tables.capitals[word]), draft.meant)
-            draft.word, draft.form, draft.length, draft.is_guess = word, form, n, False
+            draft.word, draft.form, draft.length = word, form, n
+            draft.is_guess = draft.is_irregular = False
             draft.log_prior = tables.log_prior[word] + np.log(share)
             offer(rows, m, mode, bonus, space)
 

@@ -16,7 +16,7 @@ import numpy as np
 from gritner.knowledge.alphabet import CODES, FIRST_LOWER, FIRST_UPPER, MAX_LETTERS, NOTHING, SPACE
 from gritner.knowledge.lexicon import Lexicon
 
-KINDS = ("uniform", "keyboard", "spelling", "ocr", "spacing")
+KINDS = ("uniform", "keyboard", "spelling", "ocr", "spacing", "lowered", "raised")
 SYMBOLS = 255
 _SPECIAL = SYMBOLS - 1  # The row of the edits that depend on a neighbour, not on one character.
 NO_EDIT = 0
@@ -24,7 +24,7 @@ SWAP, DOUBLE, UNDOUBLE = (_SPECIAL * SYMBOLS + column for column in range(3))
 LOST_SPACE, ADDED_SPACE = SPACE * SYMBOLS + NOTHING, NOTHING * SYMBOLS + SPACE
 
 # Alignments are chosen before the noise is known, as if every kind were present at these rates.
-_SEARCH_RATES = np.array([0.15, 0.03, 0.03, 0.06, 0.01])
+_SEARCH_RATES = np.array([0.15, 0.03, 0.03, 0.06, 0.01, 0.005, 0.01])
 _KEYBOARDS = {
     "de": ("qwertzuiopü", "asdfghjklöä", "yxcvbnm"),
     "fr": ("azertyuiop", "qsdfghjklm", "wxcvbn"),
@@ -32,7 +32,7 @@ _KEYBOARDS = {
 }
 _QWERTY = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _SOUND_ALIKE = ("aeiouy", "ckq", "csz", "gj", "mn", "dt", "fv", "bp", "uw", "ie")
-_SHARE_OF_SPACES, _SHARE_OF_DOUBLES = 0.18, 0.03
+_SHARE_OF_SPACES, _SHARE_OF_DOUBLES, _SHARE_OF_CAPITALS = 0.18, 0.03, 0.06
 
 
 class Costs(NamedTuple):
@@ -48,7 +48,14 @@ class ErrorModel:
         self.exposure = self._exposure(lexicon.letter_shares, learnt["occurrences"])
         self._letters = np.flatnonzero(lexicon.letter_shares[FIRST_LOWER:] > 3e-4) + FIRST_LOWER
         keyboard = self._keyboard(_KEYBOARDS.get(lexicon.language, _QWERTY))
-        tables = [self._uniform(), keyboard, self._spelling(), self._ocr(learnt), self._spacing()]
+        tables = [
+            self._uniform(),
+            keyboard,
+            self._spelling(),
+            self._ocr(learnt),
+            self._spacing(),
+            *self._case(),
+        ]
         self.chances = np.stack([table.ravel() for table in tables], axis=1).astype(np.float32) + 1e-7
 
         pair_symbol = np.zeros((CODES, CODES), np.uint8)
@@ -92,7 +99,7 @@ class ErrorModel:
             if symbol := self._symbol(text):
                 exposure[symbol] = count / occurrences[""]
         exposure[FIRST_LOWER:FIRST_UPPER] = 0.88 * shares[FIRST_LOWER:]
-        exposure[FIRST_UPPER:CODES] = 0.06 * shares[FIRST_LOWER:]
+        exposure[FIRST_UPPER:CODES] = _SHARE_OF_CAPITALS * shares[FIRST_LOWER:]
         exposure[[NOTHING, _SPECIAL, SPACE]] = 1, 1, _SHARE_OF_SPACES
         return exposure
 
@@ -153,6 +160,12 @@ class ErrorModel:
             if row is not None and column is not None:
                 table[row, column] += 0.9 * count / (occurrences[meant] + 50) / rate
         return table
+
+    def _case(self) -> tuple[np.ndarray, np.ndarray]:
+        lowered, raised = np.zeros((2, SYMBOLS, SYMBOLS))
+        lowered[self._letters + MAX_LETTERS, self._letters] = 1 / _SHARE_OF_CAPITALS
+        raised[self._letters, self._letters + MAX_LETTERS] = 1
+        return lowered, raised
 
     def _spacing(self) -> np.ndarray:
         table = np.zeros((SYMBOLS, SYMBOLS))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from gritner.knowledge.alphabet import SPACE
 from gritner.knowledge.lexicon_tables import Tables, word_keys
 from gritner.knowledge.words import LOWER, UNKNOWN
 from gritner.repair.error_model import NO_EDIT, SYMBOLS, ErrorModel
@@ -13,22 +14,29 @@ from gritner.repair.shortlist import FIXED
 from gritner.repair.slots import Layout
 
 ROUNDS = 4
-FIRST_RATES = np.array([0.03, 0.01, 0.01, 0.01, 0.003])
+FIRST_RATES = np.array([0.03, 0.01, 0.01, 0.01, 0.003, 0.002, 0.003])
 PRIOR_CHARACTERS = 30.0  # How much text the prior rates are worth.
-CONFUSION_PRIOR = 0.7  # How many sightings of one edit the tables are worth.
+CONFUSION_PRIOR = 2.0  # How many sightings of one edit the tables are worth.
 OWN_WORDS, OWN_WORDS_HALF = 0.2, 100.0  # The text's own words take this share, half of it at that length.
-OWN_PAIRS, OWN_PAIRS_HALF = 0.4, 2.0
+OWN_PAIRS, OWN_PAIRS_HALF = 0.25, 2.0
 # A new name is often a variant of a known one, or two words in one. That must not pass for noise.
-VARIANT_RATES = np.array([0.004, 0.0, 0.008, 0.0, 0.0])
+VARIANT_RATES = np.array([0.003, 0.0, 0.005, 0.0, 0.0, 0.0, 0.0])
 COMPOUND = 0.02
 FOREIGN_PRIOR = 0.02
+CLEAN_RATE = 0.015  # Well below this rate of edits, a known word is taken to be what it seems.
+OTHER_FORMS = 0.1  # How much a word in one letter case speaks for its other forms.
+# Errors repeat too, so a rare spelling earns only part of the gain from being repeated.
+RARE, REPEAT_NAME, REPEAT_RARE = 1e-6, 0.7, 0.35
+_UNKNOWN_FORMS = np.array([0.1, 0.7, 0.2])
 
 
 @dataclass
 class Noise:
     """What is expected of a text before it is seen."""
 
-    rates: np.ndarray = field(default_factory=lambda: np.array([0.002, 0.004, 0.004, 0.002, 0.001]))
+    rates: np.ndarray = field(
+        default_factory=lambda: np.array([0.002, 0.004, 0.004, 0.002, 0.001, 0.001, 0.0005])
+    )
     confusions: np.ndarray = field(default_factory=lambda: np.ones(SYMBOLS**2))  # A factor for each edit.
 
 
@@ -65,12 +73,24 @@ class Estimate:
         is_edited = candidates["edits"][lattice.candidate, 0] != NO_EDIT
         self._evidence = evidence_of_error[lattice.slot] * is_edited
 
+        keys = word_keys(np.ascontiguousarray(candidates["meant"])) ^ candidates["is_irregular"]
+        _, self._word = np.unique(keys, return_inverse=True)
+        _, self._word_of_spelling = np.unique(self._word * len(counts) + self._spelling, return_inverse=True)
+        is_known = candidates["word"] > UNKNOWN
+        form = candidates["form"]
+        self._form_share = np.where(is_known, tables.forms[candidates["word"], form], _UNKNOWN_FORMS[form])
+        written = self._written[self._spelling]
+        is_join = (layout.codes == SPACE).any(axis=1)[self._spelling]
+        self._replaces_word = (is_known[written] | is_join) & (candidates["edits"][:, 0] != NO_EDIT)
         self._priors = self._with_variants(np.exp(candidates["log_prior"].astype(np.float64)))
+        is_written_name = (written == np.arange(len(candidates))) & (form != LOWER)
+        self._repeat_weight = np.where(
+            self._priors < RARE, np.where(is_written_name, REPEAT_NAME, REPEAT_RARE), 1
+        )
         opens_sentence = slots["source"] == slots["target"][slots["spelling"] == 0][slots["sentence"]]
         self._firsts, self._seconds, self._arc_chances = weigh_arcs(
             tables, lattice, candidates, self._priors, opens_sentence
         )
-        _, self._word = np.unique(word_keys(np.ascontiguousarray(candidates["meant"])), return_inverse=True)
         self._form = 3 * self._word + candidates["form"]
         word = self._word[lattice.candidate]
         _, self._pair = np.unique(
@@ -80,6 +100,9 @@ class Estimate:
             self._pair * len(slots) + lattice.slot[self._seconds], return_inverse=True
         )
         _, self._word_here = np.unique(word * len(slots) + lattice.slot, return_inverse=True)
+        # Short tokens turn into one another so easily that they would vouch for each other's repairs.
+        is_plain = ~is_edited | (candidates["length"][lattice.candidate] > 2)
+        self._is_telling = is_plain[self._firsts] & is_plain[self._seconds]
         self._foreign_chances = foreign_chances(tables, candidates[self._written], layout.modes)
         self._fit()
 
@@ -131,11 +154,10 @@ class Estimate:
         same_word = (
             np.bincount(self._word, uses)[self._word] - np.bincount(self._spelling, uses)[self._spelling]
         )
-        own = step * (
-            same_form.clip(0) + np.where(self._candidates["form"] == LOWER, 0.05, 0.2) * same_word.clip(0)
-        )
-        repeats = self._repeats[self._spelling]
-        return own, _repetition_gain(self._priors + own, repeats, step)
+        own = step * (same_form.clip(0) + OTHER_FORMS * self._form_share * same_word.clip(0))
+        in_any_form = np.bincount(self._word_of_spelling, self._priors + own)[self._word_of_spelling]
+        gain = _repetition_gain(in_any_form, self._repeats[self._spelling], step)
+        return own, gain * self._repeat_weight
 
     def _with_own_pairs(self, own: np.ndarray) -> np.ndarray:
         candidate = self.lattice.candidate
@@ -146,17 +168,19 @@ class Estimate:
             - np.bincount(self._word_here, self.posterior)[self._word_here]
         ).clip(0)
         unit = (OWN_PAIRS / (others + OWN_PAIRS_HALF))[self._firsts]
+        sightings = self._arc_posterior * self._is_telling
         pairs = (
-            np.bincount(self._pair, self._arc_posterior)[self._pair]
-            - np.bincount(self._pair_here, self._arc_posterior)[self._pair_here]
+            np.bincount(self._pair, sightings)[self._pair]
+            - np.bincount(self._pair_here, sightings)[self._pair_here]
         ).clip(0)
-        forms = (np.bincount(self._form[candidate], self.posterior)[self._form[candidate]] + 1e-9) / (
-            np.bincount(word, self.posterior)[word] + 1e-9
+        form = self._form[candidate]
+        forms = (np.bincount(form, self.posterior)[form] - self.posterior + self._form_share[candidate]) / (
+            others + 1
         )
         return chances * (1 - unit * others[self._firsts]) + unit * pairs * forms[self._seconds]
 
     def _log_edits(self, uses: np.ndarray) -> np.ndarray:
-        """log P(seen | meant) for each edge. An edit is likelier if other words have it more than expected."""
+        """log P(seen | meant) for each edge. An edit gains if other words have it more than expected."""
         chance = self._edit_chances @ self.rates
         expected = chance * self._exposure * self.characters
         edits = self._candidate_edits
@@ -165,6 +189,7 @@ class Estimate:
         )
         logs = np.log(np.where(edits == 0, 1, (chance[edits] * excess).clip(max=0.9))).sum(axis=1)
         logs -= self.rates.sum() * self._lengths
+        logs -= self._replaces_word * np.log1p((CLEAN_RATE / self.rates.sum()) ** 2)
         slot_logs = np.where(self._slot_edits == 0, 0, np.log(chance)[self._slot_edits])
         return logs[self.lattice.candidate] + slot_logs[self.lattice.slot]
 

@@ -17,11 +17,11 @@ def foreign_chances(tables: Tables, written: np.ndarray, modes: np.ndarray) -> n
     for index in range(len(written)):
         word, length = written[index], np.int64(written[index].length)
         if modes[index] == FIXED:
-            chances[index] = np.exp(word.log_prior)
+            chances[index] = np.exp(np.float64(word.log_prior))
             continue
         common = tables.foreign_chance[slot_of(tables.foreign_keys, word_key(word.meant, 0, length))]
         spelt = np.exp(spelling_log_chance(tables.foreign_letter_model, word.meant, length))
         chances[index] = (0.3 * common + 0.5 * spelt) * np.exp(_LOG_FORM[word.form])
         if word.form:  # Names are the same in every language.
-            chances[index] += 0.5 * np.exp(word.log_prior)
-    return chances
+            chances[index] += 0.5 * np.exp(np.float64(word.log_prior))
+    return chances + 1e-200

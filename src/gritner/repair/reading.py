@@ -1,10 +1,10 @@
 """What repair hands to a tagger."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gritner.document import Repair, Token
+from gritner.document import Document, Repair, Token
 
 
 class Word(NamedTuple):
@@ -21,6 +21,10 @@ class Reading:
     repairs: list[Repair] = field(default_factory=list)
     foreign_words: int = 0  # In sentences that are in another language.
 
-    @classmethod
-    def as_written(cls, text: str, sentences: Sequence[Sequence[Token]]) -> "Reading":
-        return cls([[Word(start, end, text[start:end]) for start, end in tokens] for tokens in sentences])
+
+Reader = Callable[[Document, Sequence[Sequence[Token]]], Reading]
+
+
+def as_written(document: Document, sentences: Sequence[Sequence[Token]]) -> Reading:
+    text = document.text
+    return Reading([[Word(start, end, text[start:end]) for start, end in tokens] for tokens in sentences])

@@ -27,6 +27,7 @@ CANDIDATE = np.dtype(
         ("length", "u1"),
         ("form", "u1"),
         ("is_guess", "?"),  # No known word, only a tidier spelling.
+        ("is_irregular", "?"),  # As written, with capitals out of place.
     ],
     align=True,
 )

@@ -13,8 +13,9 @@ from gritner.document import Token
 from gritner.knowledge.alphabet import MAX_LENGTH, OTHER, Alphabet
 from gritner.knowledge.lexicon import Lexicon
 from gritner.repair.error_model import LOST_SPACE
+from gritner.repair.joining import possible_joins
 from gritner.repair.shortlist import CASELESS, FIXED, FREE
-from gritner.repair.spacing import MAX_PIECES, find_cuts, log_priors, worth_joining
+from gritner.repair.spacing import MAX_PIECES, find_cuts, log_priors
 from gritner.segment import VERBATIM, split_compound
 
 SLOT = np.dtype(
@@ -35,7 +36,6 @@ _LEFT_ALONE = regex.compile(
 )
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _LIGATURES = str.maketrans({letter: unicodedata.normalize("NFKC", letter) for letter in "ſﬀﬁﬂﬃﬄﬅﬆ"})
-_HYPHENS = frozenset("-¬‐⸗")
 
 
 @dataclass
@@ -151,29 +151,17 @@ class SlotMaker:
         codes: np.ndarray,
         index: dict[tuple[str, int], int],
     ) -> list[tuple[int, ...]]:
-        """Neighbours with a space between them, or with a hyphen that ended a line."""
-        tables, spelling = self._lexicon.tables, words["spelling"]
-        is_free = np.array([mode != FIXED for _, mode in keys])[spelling]
-        is_hyphen = np.array([word in _HYPHENS for word, _ in keys])[spelling]
-        apart = words["start"][1:] > words["end"][:-1]
-        spaced = np.flatnonzero(is_free[:-1] & is_free[1:] & apart)
-        broken = np.flatnonzero(is_free[:-2] & is_hyphen[1:-1] & is_free[2:] & ~apart[:-1] & apart[1:])
-        firsts, seconds = np.concatenate([spaced, broken]), np.concatenate([spaced + 1, broken + 2])
-        left, right = spelling[firsts], spelling[seconds]
-        joined = [keys[a][0] + keys[b][0] for a, b in zip(left.tolist(), right.tolist(), strict=True)]
-        priors = log_priors(tables, codes)
-        joined_priors = log_priors(tables, self._lexicon.alphabet.encode(joined))
-        joined_priors[[(word, FREE) in index for word in joined]] += 7  # The text has it whole elsewhere.
+        spelt = [keys[spelling] for spelling in words["spelling"].tolist()]
+        priors = log_priors(self._lexicon.tables, codes)[words["spelling"]]
         rows = []
-        for pair in np.flatnonzero(worth_joining(priors[left], priors[right], joined_priors)):
-            first, second = words[firsts[pair]], words[seconds[pair]]
-            (head, mode), (tail, _) = keys[left[pair]], keys[right[pair]]
-            if len(joined[pair]) < MAX_LENGTH:
-                word = index.setdefault(
-                    (f"{head} {tail}" if pair < len(spaced) else joined[pair], mode), len(index)
+        for first, last, word in possible_joins(self._lexicon, text, words, spelt, priors, index):
+            mode = max(mode for _, mode in spelt[first : last + 1] if mode != FIXED)
+            if len(word) < MAX_LENGTH:
+                source, _, _, start, _, sentence, glued, _ = words[first].tolist()
+                spelling = index.setdefault((word, mode), len(index))
+                rows.append(
+                    (source, words["target"][last], spelling, start, words["end"][last], sentence, glued, 0)
                 )
-                place = first["start"], second["end"], first["sentence"], first["glued"]
-                rows.append((first["source"], second["target"], word, *place, 0))
         return rows
 
 

@@ -1,4 +1,4 @@
-"""Which words may have been run together, and which pieces may be one word."""
+"""Which words may have been run together."""
 
 import numpy as np
 from numba import njit
@@ -49,8 +49,3 @@ def find_cuts(tables: Tables, words: np.ndarray) -> np.ndarray:
         if best[length] > whole - 1:
             cuts[row] = best_cuts[length] & ~1
     return cuts
-
-
-def worth_joining(first: np.ndarray, second: np.ndarray, joined: np.ndarray) -> np.ndarray:
-    """From the log priors of two neighbours and of the word that they would make."""
-    return (joined > -19) & (joined - 4 > first + second)

@@ -8,6 +8,7 @@ from gritner.knowledge.alphabet import (
     FIRST_LOWER,
     FIRST_MARK,
     FIRST_UPPER,
+    FULL_STOP,
     MAX_LETTERS,
     OTHER,
     SPACE,
@@ -18,10 +19,11 @@ from gritner.knowledge.words import BOUNDARY, LOWER, NAME, NUMBER, TITLE, UNKNOW
 from gritner.repair.shortlist import CASELESS, FIXED, IRREGULAR, Workspace, form_of, offer, write_form
 
 # The share of a text's words that are in no lexicon, by form.
-_LOG_UNKNOWN = np.log(np.array([0.002, 0.015, 0.001, 0.005]))
-_STRAY_CAPITAL = -5.5
+_LOG_UNKNOWN = np.log(np.array([0.002, 0.04, 0.003, 0.005]))
+_STRAY_CAPITAL, _LOG_GUESS = -5.5, -1.0
 _LOG_CODE, _LOG_CODE_CHARACTER = np.log(1e-3), np.log(1 / 30)  # Such as G7 and mp3.
-RAREST_FORM = 0.003
+_LOG_INITIAL = np.log(1e-4)
+RAREST_FORM = 0.001
 
 
 @njit(cache=True, _nrt=False)
@@ -60,6 +62,8 @@ def score_as_written(tables: Tables, rows: np.ndarray, m: int, mode: int) -> Non
     digits = _digits(seen, m)
     if digits:
         log_prior = max(log_prior, _LOG_CODE + m * _LOG_CODE_CHARACTER)
+    if seen[0] >= FIRST_UPPER and (m == 1 or (m == 2 and seen[1] == FULL_STOP)):
+        log_prior = _LOG_INITIAL
     if word >= 0 and form != IRREGULAR:
         log_prior = max(
             log_prior, tables.log_prior[word] + np.log(max(tables.forms[word, form], RAREST_FORM))
@@ -73,6 +77,7 @@ def score_as_written(tables: Tables, rows: np.ndarray, m: int, mode: int) -> Non
         if seen[position] == SPACE and mode != FIXED:  # Two words joined on trial are no word as they stand.
             log_prior = -60.0
     written.word, written.log_prior, written.score, written.length = word, log_prior, log_prior, m
+    written.is_irregular = form == IRREGULAR
     written.form = form if form != IRREGULAR else TITLE if seen[0] >= FIRST_UPPER else LOWER
 
 
@@ -80,12 +85,12 @@ def score_as_written(tables: Tables, rows: np.ndarray, m: int, mode: int) -> Non
 def offer_guesses(tables: Tables, rows: np.ndarray, m: int, mode: int, space: Workspace) -> None:
     """The word may be unknown and damaged too. Even a guess shows the tagger its likely shape."""
     seen, draft = rows[0].meant, space.draft[0]
-    draft.is_guess = True
+    draft.is_guess, draft.is_irregular = True, False
     digits = _digits(seen, m)
     if digits:
         length = 0
         for position in range(m):
-            if seen[position] < FIRST_LOWER:
+            if OTHER < seen[position] < FIRST_LOWER:
                 draft.meant[length] = seen[position]
                 length += 1
         write_form(draft.meant, length, LOWER, 0, draft.meant)
@@ -98,9 +103,8 @@ def offer_guesses(tables: Tables, rows: np.ndarray, m: int, mode: int, space: Wo
         length = _tidy(tables.letter_model, seen, m, form, mode == CASELESS, draft.meant)
         if length:
             draft.word, draft.form, draft.length = UNKNOWN if form == LOWER else NAME, form, length
-            draft.log_prior = _LOG_UNKNOWN[form] + letters_log_chance(
-                tables.letter_model, draft.meant, 0, length + 1
-            )
+            spelt = letters_log_chance(tables.letter_model, draft.meant, 0, length + 1)
+            draft.log_prior = _LOG_GUESS + _LOG_UNKNOWN[form] + spelt
             offer(rows, m, mode, 0.0, space)
 
 
