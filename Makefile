@@ -11,6 +11,7 @@ test: .venv/test.ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	find src -name '*.nb[ic]' -delete  # Numba misses changes to functions in other files.
 	$(BIN)/pytest
 
 $(BIN)/pip:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 
-from gritner.document import Document, Repair, Token, overlapping
+from gritner.document import Document, PageWord, Repair, Token, overlapping
 
 
 def rewritten(document: Document, repairs: list[Repair]) -> Document:
@@ -29,7 +29,7 @@ def rewritten(document: Document, repairs: list[Repair]) -> Document:
     sentences = document.sentences and [
         [Token(moved(start), moved(end, True)) for start, end in tokens] for tokens in document.sentences
     ]
-    words = []
+    words: list[PageWord] = []
     for word in document.words:
         word = word._replace(start=moved(word.start), end=moved(word.end, True))
         if words and word.start < words[-1].end:  # Two pieces became one word.

@@ -5,7 +5,7 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -56,6 +56,19 @@ def read_manifest(folder: StrPath, kind: str, version: int) -> dict[str, Any]:
     if is_newer:
         raise InputError(folder, f"this {kind} has format {manifest['format']}; upgrade gritner to open it")
     return manifest
+
+
+def check_replaceable(folder: StrPath, kind: str, inputs: Iterable[StrPath]) -> None:
+    """Only an empty folder, or an earlier one of this kind that holds none of the inputs, may be replaced."""
+    path = Path(folder).resolve()
+    if not path.exists() or (path.is_dir() and not any(path.iterdir())):
+        return
+    if not (path / MANIFEST).is_file():
+        raise InputError(
+            folder, f"this exists and is not a {kind}, so it is not replaced; choose another output"
+        )
+    if inside := next((one for one in inputs if Path(one).resolve().is_relative_to(path)), None):
+        raise InputError(folder, f"it holds the input {inside}, which would be lost; choose another output")
 
 
 def cache_path(kind: str, *key: object) -> Path:

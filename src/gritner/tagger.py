@@ -1,6 +1,6 @@
 """The pipeline: repair the words, tag them, and map the entities back to the source."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
@@ -26,6 +26,7 @@ class Tagger:
     _scope: str
     _min_confidence: float
     _threads: int
+    _on_foreign_text: Callable[[], None]
 
     def __call__(self, text: str | Document) -> Document:
         [document] = self.pipe([text])
@@ -45,6 +46,8 @@ class Tagger:
         all_scores = iter(self._classifier.scores(list(chain.from_iterable(passages))))
         for (document, sentences, reading), texts in zip(stretches, passages, strict=True):
             document.repairs += reading.repairs
+            if reading.foreign_words > max(sum(map(len, texts)) * 0.6, 5):
+                self._on_foreign_text()
             scores = pooled(texts, list(islice(all_scores, len(texts))), self._classifier.source.tags)
             for tokens, words, sentence_scores in zip(sentences, reading.sentences, scores, strict=True):
                 self._add_entities(document, tokens, words, self._classifier.decoder.spans(sentence_scores))
@@ -61,7 +64,7 @@ class Tagger:
                 covered = tokens[overlapping(tokens, start, end)]
                 start, end = covered[0].start, covered[-1].end
             is_free = not document.entities or document.entities[-1].end <= start
-            if is_free and span.confidence >= self._min_confidence:
+            if is_free and any(map(str.isalnum, normalized)) and span.confidence >= self._min_confidence:
                 confidence = round(span.confidence, 4)
                 entity = document.entity(start, end, span.label, confidence=confidence, normalized=normalized)
                 document.entities.append(entity)

@@ -9,10 +9,10 @@ from gritner.errors import GritnerError
 from gritner.formats import Inputs, open_text
 from gritner.knowledge.base import KnowledgeBase
 from gritner.knowledge.builtin import builtin_lexicon
-from gritner.knowledge.lexicon import Lexicon
-from gritner.progress import counter
-from gritner.repair.repairer import Repairer
 from gritner.parallel import usable_cores
+from gritner.progress import counter
+from gritner.repair.adaptation import adapted_repairer
+from gritner.repair.repairer import Repairer
 from gritner.repair.stretches import read_stretches
 from gritner.rewriting import rewritten
 from gritner.segment import SCOPES, split_words
@@ -27,7 +27,7 @@ def make_repairer(kb: StrPath | None, language: str | None, keep: Keep) -> Repai
     base = KnowledgeBase(kb)
     if language not in (None, base.language):
         raise GritnerError(f"{kb} was built for the language {base.language!r}, not for {language!r}.")
-    return Repairer(Lexicon(base.lexicon_folder), _kept_words(keep))
+    return adapted_repairer(base.lexicon_folder, _kept_words(keep))
 
 
 def _kept_words(keep: Keep) -> list[str]:

@@ -1,6 +1,7 @@
 """Loading a tagger, and tagging files."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from gritner.api.files import process
 from gritner.api.repairing import Keep, check_scope, make_repairer
@@ -10,9 +11,12 @@ from gritner.formats import Inputs
 from gritner.model.classifier import Classifier
 from gritner.model.source import DEFAULT_MODEL, find_model
 from gritner.parallel import usable_cores
+from gritner.progress import log
 from gritner.repair.reading import as_written
 from gritner.storage import StrPath
 from gritner.tagger import Tagger
+
+MULTILINGUAL_MODEL = "Davlan/bert-base-multilingual-cased-ner-hrl"
 
 
 def load(
@@ -41,7 +45,18 @@ def load(
     source = find_model(model or DEFAULT_MODEL)
     read = make_repairer(kb, language, keep).read if repair else as_written
     threads = threads or usable_cores()
-    return Tagger(Classifier(source, threads), read, scope, min_confidence, threads)
+
+    @cache
+    def notice_language() -> None:
+        if source.name == DEFAULT_MODEL:
+            log.warning(
+                f"{DEFAULT_MODEL} knows only English, and this text is in another language. Choose a model "
+                f"for that language, such as --model {MULTILINGUAL_MODEL}, and name it with --language."
+            )
+
+    if language not in (None, "en"):
+        notice_language()
+    return Tagger(Classifier(source, threads), read, scope, min_confidence, threads, notice_language)
 
 
 def tag(

@@ -20,11 +20,21 @@ for group in (tagging, files, noise, knowledge):
     app.add_typer(group.commands)
 
 
+def _spread(arguments: list[str]) -> list[str]:
+    """`--adapt A B` as `--adapt A --adapt B`. Otherwise B, which is noisy, would be indexed as clean text."""
+    spread: list[str] = []
+    for argument in arguments:
+        if spread[-2:-1] == ["--adapt"] and not argument.startswith("-"):
+            spread.append("--adapt")
+        spread.append(argument)
+    return spread
+
+
 def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     try:
-        app()
+        app(_spread(sys.argv[1:]))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -74,12 +74,4 @@ def convert(
     label_list: options.LabelList = None,
 ) -> None:
     """Write the same text and entities in another format."""
-    gritner.convert(
-        inputs,
-        output,
-        from_=from_,
-        to=to,
-        lines=lines,
-        language=language,
-        label_list=options.split_list(label_list),
-    )
+    gritner.convert(**options.given(locals(), label_list=options.split_list(label_list)))

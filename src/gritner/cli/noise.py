@@ -30,7 +30,7 @@ def corrupt(
     label_list: options.LabelList = None,
 ) -> None:
     """Add typos or OCR errors to text, and keep its labels."""
-    gritner.corrupt(**locals() | {"label_list": options.split_list(label_list)})
+    gritner.corrupt(**options.given(locals(), label_list=options.split_list(label_list)))
 
 
 @commands.command()

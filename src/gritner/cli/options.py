@@ -1,7 +1,7 @@
 """Arguments and options that several commands share. Each command gives the default."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -35,6 +35,11 @@ LabelList = Annotated[
 ]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def given(arguments: dict[str, Any], **parsed: Any) -> dict[str, Any]:
+    """A command's arguments for its function, which supplies the defaults of those not given."""
+    return {name: value for name, value in (arguments | parsed).items() if value is not None}
 
 
 def split_list(value: str | None) -> list[str] | None:

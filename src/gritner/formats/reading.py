@@ -41,12 +41,16 @@ def _files_in(folder: Path) -> list[Path]:
     return files
 
 
+def paths_in(inputs: Inputs) -> list[str]:
+    return [os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+
+
 def find_sources(inputs: Inputs, options: ReadOptions) -> list[Source]:
     """Each file to read, in order. All of them exist."""
     if options.from_:
         registry.named(options.from_, registry.READABLE, "--from")
     names: list[str] = []
-    for name in map(os.fspath, [inputs] if isinstance(inputs, str | os.PathLike) else inputs):
+    for name in paths_in(inputs):
         if name != STDIN and not os.path.exists(name):  # noqa: PTH110 (Path raises for a long name)
             raise InputError(name[:200], "there is no such file or folder")
         names += map(str, _files_in(Path(name))) if name != STDIN and Path(name).is_dir() else [name]

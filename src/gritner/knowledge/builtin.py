@@ -30,7 +30,7 @@ from gritner.knowledge.words import (
 from gritner.progress import log
 from gritner.storage import build_once, cache_path
 
-RECIPE_VERSION = 2
+RECIPE_VERSION = 4
 FORM_SHARPNESS = 2.0
 FOREIGN_WORDS = 6000  # From each other language.
 _UNSPACED = {"ja", "ko", "zh"}  # Their words are not runs of letters between spaces.
@@ -121,10 +121,23 @@ def _word_model(language: str) -> WordModel:
         chance *= forms.sum(axis=1)
         forms /= forms.sum(axis=1, keepdims=True)
     first, second = (np.array([index[pair[side]] for pair in pairs]) for side in (0, 1))
-    pair_arrays = Pairs(first, second, np.array(list(pairs.values())), np.full((len(pairs), 2), np.nan))
+    pair_chance = np.array(list(pairs.values()))
+    pair_arrays = Pairs(
+        first, second, pair_chance, _capitalised_pairs(first, second, pair_chance, chance, forms)
+    )
     return WordModel(
         list(prior), chance, forms, capitals, np.tile(NAME_FOLLOWS, (len(index), 1)), pair_arrays
     )
+
+
+def _capitalised_pairs(
+    first: np.ndarray, second: np.ndarray, pair_chance: np.ndarray, prior: np.ndarray, forms: np.ndarray
+) -> np.ndarray:
+    """The pairs come in small letters. A close pair with a name in it is a name: New York."""
+    words = np.stack([first, second], axis=1)
+    is_name = (forms[words, TITLE] > 0.6).any(axis=1) & (pair_chance > 20 * prior[second])
+    is_name &= (prior[words] < 2e-3).all(axis=1)  # But not "the Pentagon".
+    return np.where(is_name[:, None], [0.95, 0.95], np.nan)
 
 
 def _cased_frequencies(language: str) -> dict[str, float]:

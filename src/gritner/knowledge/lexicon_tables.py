@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+from numba import int64, njit
 
 from gritner.knowledge.alphabet import FIRST_DIGIT, FIRST_LOWER, FIRST_MARK, FIRST_UPPER, MAX_LETTERS, WIDTH
 
@@ -65,14 +65,14 @@ def word_keys(words: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, inline="always")
 def pair_key(first: int, second: int) -> np.uint64:
-    return np.uint64((np.int64(first) << 32 | np.int64(second)) + 1)
+    return np.uint64((int64(first) << 32 | int64(second)) + 1)
 
 
 @njit(cache=True, inline="always")
 def slot_of(table: np.ndarray, key: np.uint64) -> int:
     """Where the key is, or else the empty slot where it would go."""
     spread = (key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
-    slot = np.int64((spread * np.uint64(len(table))) >> np.uint64(32))
+    slot = int64((spread * np.uint64(len(table))) >> np.uint64(32))
     while table[slot] != key and table[slot] != 0:
         slot = slot + 1 if slot + 1 < len(table) else 0
     return slot

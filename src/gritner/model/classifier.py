@@ -11,7 +11,7 @@ from gritner.model.decoding import Decoder
 from gritner.model.source import ModelSource
 from gritner.model.subwords import Subwords
 from gritner.model.torch_engine import TorchEngine, has_gpu
-from gritner.model.windows import PAD_TO, Batch, batch_windows, cut_windows
+from gritner.model.windows import PAD_TO, Batch, Window, batch_windows, cut_windows
 
 WINDOW_SUBTOKENS = 192
 
@@ -48,7 +48,8 @@ class Classifier:
 
     def _batches(self, passages: Sequence[Sequence[str]], batch_subtokens: int) -> list[Batch]:
         subtokens = self._subwords.of(chain.from_iterable(passages))
-        windows, first_word = [], 0
+        windows: list[Window] = []
+        first_word = 0
         for words in passages:
             windows += cut_windows(words, subtokens, self._subwords, self._window, first_word)
             first_word += len(words)

@@ -33,7 +33,7 @@ class Subwords:
         encoding = self._tokenizer.encode(texts, is_pretokenized=True, add_special_tokens=False)
         subtokens: list[list[int]] = [[] for _ in distinct]
         for word_index, subtoken in zip(encoding.word_ids, encoding.ids, strict=True):
-            subtokens[word_index].append(subtoken)
+            subtokens[word_index or 0].append(subtoken)
         return {
             word: ids[:MAX_WORD_SUBTOKENS] or self._placeholder
             for word, ids in zip(distinct, subtokens, strict=True)

@@ -72,7 +72,7 @@ def _bits(text: str) -> int:
 
 @cache
 def _installed() -> dict[Font, int]:
-    """Each font with a bit for each character it has: every family's plainest face, then its next, and so on."""
+    """Each font with a bit for each character it has: every family's plainest face, then its next."""
     fields = "%{file}\t%{index}\t%{family[0]}\t%{weight}\t%{charset}\n"
     try:
         listing = subprocess.check_output(

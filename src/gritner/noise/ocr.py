@@ -1,11 +1,7 @@
 """The paper's OCR noise: print each sentence, spoil the picture, and let Tesseract read it."""
 
 import json
-import os
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import count, islice
 
 import numpy as np
 import regex
@@ -14,6 +10,7 @@ from gritner.formats import tesseract
 from gritner.noise import render
 from gritner.noise.engine import read_lines, text_of
 from gritner.noise.fonts import fonts_for, missing_glyphs, text_fonts
+from gritner.parallel import batched, ordered_map, usable_cores
 from gritner.progress import counter, log
 from gritner.storage import cache_path, replacing
 
@@ -28,25 +25,22 @@ def recognise_lazily(
 
     It reads only a few batches ahead. Finished batches are cached, so a rerun resumes.
     """
-    workers = workers or os.cpu_count() or 1
     pack = tesseract.pack_for(language)
     text_fonts()  # Chosen before the workers need them.
-    remaining, undrawable = iter(sentences), 0
-    running: deque[Future[tuple[list[str], int]]] = deque()
-    with ThreadPoolExecutor(workers) as pool, counter("Recognising", "sentences") as advance:
-        for first in count(0, BATCH_SENTENCES):
-            if batch := list(islice(remaining, BATCH_SENTENCES)):
-                running.append(pool.submit(_recognise_batch, batch, first, level, seed, pack))
-            if not running:
-                break
-            if not batch or len(running) == workers:
-                readings, incomplete = running.popleft().result()
-                undrawable += incomplete
-                advance(len(readings))
-                yield from readings
+    batches = enumerate(batched(sentences, BATCH_SENTENCES, lambda _: 1))
+    undrawable = 0
+
+    def recognise(batch: tuple[int, list[str]]) -> tuple[list[str], int]:
+        return _recognise_batch(batch[1], batch[0] * BATCH_SENTENCES, level, seed, pack)
+
+    with counter("Recognising", "sentences") as advance:
+        for readings, incomplete in ordered_map(recognise, batches, workers or usable_cores()):
+            undrawable += incomplete
+            advance(len(readings))
+            yield from readings
     if undrawable:
         log.warning(
-            f"In {undrawable:,} sentences a character was drawn as an empty box, as no one font has them all. "
+            f"In {undrawable:,} sentences a character was drawn as an empty box, as no font has them all. "
             "For more scripts, install more fonts, such as Debian's fonts-noto-core."
         )
 

@@ -63,3 +63,4 @@ def through_ocr(
         yield Document.from_tokens(
             all_words, all_tags, id=document.id, source=document.source, meta=document.meta
         )
+    next(readings, None)  # Its closing notices.

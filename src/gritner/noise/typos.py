@@ -27,12 +27,17 @@ def add_typos(word: str, level: float, rng: random.Random, alphabet: str = strin
     return "".join(letters) or word
 
 
-def with_typos(document: Document, level: float, rng: random.Random) -> Document:
-    """Tokens and entities keep their places. New letters are those of the text's own script."""
-    letters = set(filter(str.isalpha, set(document.text)))
+def alphabet_of(text: str) -> str:
+    """The letters that typos bring in: the text's own, and all of A to Z if it is in that script."""
+    letters = set(filter(str.isalpha, set(text)))
     if len(letters) < 2 or letters & set(string.ascii_letters):
         letters |= set(string.ascii_letters)
-    alphabet = "".join(sorted(letters))
+    return "".join(sorted(letters))
+
+
+def with_typos(document: Document, level: float, rng: random.Random) -> Document:
+    """Tokens and entities keep their places."""
+    alphabet = alphabet_of(document.text)
     changes = [
         Repair(start, end, add_typos(document.text[start:end], level, rng, alphabet))
         for tokens in fitted_sentences(document, outermost(document.entities, Notes()))

@@ -1,7 +1,7 @@
 """The likeliest edits that turn a meant word into the one seen."""
 
 import numpy as np
-from numba import njit
+from numba import int64, njit
 
 from gritner.knowledge.alphabet import WIDTH
 from gritner.repair.error_model import DOUBLE, SWAP, SYMBOLS, UNDOUBLE, Costs
@@ -30,15 +30,15 @@ def align(
     low, high = min(0, m - n) - _SLACK, max(0, m - n) + _SLACK
     price, pair_symbol = costs.edit, costs.pair_symbol
     for i in range(skip, n + 1):
-        a = np.int64(meant[i - 1]) if i > skip else 0
-        a_pair = np.int64(pair_symbol[meant[i - 2], a]) if i > skip + 1 else 0
+        a = int64(meant[i - 1]) if i > skip else 0
+        a_pair = int64(pair_symbol[meant[i - 2], a]) if i > skip + 1 else 0
         lost = UNDOUBLE if i > skip + 1 and meant[i - 2] == a else a * SYMBOLS
         for j in range(max(skip, i + low - 2), min(m, i + high + 2) + 1):
             cell = grid[i, j]
             if j - i < low or j - i > high:
                 cell.cost = _FAR
                 continue
-            b = np.int64(seen[j - 1]) if j > skip else 0
+            b = int64(seen[j - 1]) if j > skip else 0
             best, edit, up, left = (np.float32(0) if a == b == 0 else _FAR), 0, 0, 0
             if a and b:
                 edit = 0 if a == b else a * SYMBOLS + b
@@ -54,7 +54,7 @@ def align(
                 if cost < best:
                     best, edit, up, left = cost, option, 0, 1
             if a and b and a != b:
-                b_pair = np.int64(pair_symbol[seen[j - 2], b]) if j > skip + 1 else 0
+                b_pair = int64(pair_symbol[seen[j - 2], b]) if j > skip + 1 else 0
                 cost = grid[i - 2, j - 1].cost + price[a_pair * SYMBOLS + b] if a_pair else _FAR
                 if cost < best:
                     best, edit, up, left = cost, a_pair * SYMBOLS + b, 2, 1
@@ -77,7 +77,7 @@ def align(
                 return np.inf
             edits[count] = cell.edit
             count += 1
-        n, m = n - np.int64(cell.meant_step), m - np.int64(cell.seen_step)
+        n, m = n - int64(cell.meant_step), m - int64(cell.seen_step)
     for unused in range(count, MAX_EDITS):
         edits[unused] = 0
     return total

@@ -7,7 +7,7 @@ scan stops where no word is frequent enough to reach the shortlist.
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import int64, njit, types
 from numba.extending import intrinsic
 
 from gritner.knowledge.alphabet import FIRST_LOWER, FIRST_UPPER, WIDTH
@@ -30,7 +30,7 @@ from gritner.repair.unknown import RAREST_FORM, offer_guesses, score_as_written
 
 REMEMBERED_SPELLINGS = 50_000
 # Optimistic costs, for pruning: of a seen character that the word lacks, and of a character lost.
-_EXTRA, _LOST = 5.5, 2.8
+_EXTRA, _LOST = 6.4, 3.2
 _RARE = np.log(1e-6)
 _NEIGHBOUR_LOG_PRIOR = np.log(2e-5)  # What a word is worth in the search once the text itself has it.
 
@@ -41,7 +41,7 @@ class CandidateFinder:
         self._searched: dict[tuple[bytes, int], bytes] = {}  # It depends on the spelling alone.
 
     def find(self, spellings: np.ndarray, modes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """All candidates, and how many belong to each spelling. Each spelling's first is itself, as written."""
+        """All candidates, and how many each spelling has. A spelling's first is itself, as written."""
         space = new_workspace(self._costs)
         rows = self._from_lexicon(spellings, modes, space)
         best = rows[np.arange(len(rows)), rows["score"].argmax(axis=1)]
@@ -82,7 +82,7 @@ def _count_bits(_context: object, value: types.Integer) -> tuple[object, object]
 def _search_lexicon(tables: Tables, all_rows: np.ndarray, modes: np.ndarray, space: Workspace) -> None:
     features = np.empty(WIDTH, np.int64)
     for index in range(len(all_rows)):
-        rows, mode = all_rows[index], np.int64(modes[index])
+        rows, mode = all_rows[index], int64(modes[index])
         m = length_of(rows[0].meant)
         score_as_written(tables, rows, m, mode)
         if mode != FIXED:
@@ -105,13 +105,13 @@ def _scan(
         capitals += seen[position] >= FIRST_UPPER
     floor = max(floor_of(rows), -48.0)
     for block in range(1, len(tables.block_length)):
-        top, n = tables.block_log_prior[block], np.int64(tables.block_length[block])
+        top, n = tables.block_log_prior[block], int64(tables.block_length[block])
         if top < floor:
             break
         spare = top - floor - _LOST * max(n - m, 0)
         if spare < 0 or n - m > 3:
             continue
-        extras = min(np.int64(spare * (1 / _EXTRA)), (m + (3 if top > _RARE else 1)) // 3, 4)
+        extras = min(int64(spare * (1 / _EXTRA)), (m + (3 if top > _RARE else 1)) // 3, 4)
         if m - n > extras:
             continue
         # Bit i of lacks_k: word i lacks more than k of the spelling's characters.
@@ -173,7 +173,7 @@ def _offer_forms(
         # A capital at the start of a sentence costs nothing, and the search does not know where it is.
         bonus = -0.7 * np.log(share) if form == TITLE and (opens_with_capital or mode == CASELESS) else 0.0
         if plausible and np.log(share) + bonus + spare > 0:
-            write_form(spelling, n, form, np.int64(tables.capitals[word]), draft.meant)
+            write_form(spelling, n, form, int64(tables.capitals[word]), draft.meant)
             draft.word, draft.form, draft.length = word, form, n
             draft.is_guess = draft.is_irregular = False
             draft.log_prior = tables.log_prior[word] + np.log(share)
@@ -187,16 +187,16 @@ def _search_neighbours(
     """Let a rare or unknown word that stands in the text explain the text's other spellings of it."""
     positions = space.positions
     for index in range(len(all_rows)):
-        rows, mode = all_rows[index], np.int64(modes[index])
+        rows, mode = all_rows[index], int64(modes[index])
         written = rows[0]
-        m, floor = np.int64(written.length), floor_of(rows)
+        m, floor = int64(written.length), floor_of(rows)
         if mode == FIXED or m < 3 or floor > _NEIGHBOUR_LOG_PRIOR - _LOST:
             continue
         positions[:] = 0
         for position in range(m):
             positions[fold(written.meant[position])] |= 1 << position
         for neighbour in neighbours:
-            n = np.int64(neighbour.length)
+            n = int64(neighbour.length)
             if abs(n - m) > 3:
                 continue
             common = _common_length(neighbour.meant, n, positions, m)

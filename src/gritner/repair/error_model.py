@@ -13,14 +13,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gritner.knowledge.alphabet import CODES, FIRST_LOWER, FIRST_UPPER, MAX_LETTERS, NOTHING, SPACE
+from gritner.knowledge.alphabet import (
+    CODES,
+    FIRST_LOWER,
+    FIRST_UPPER,
+    MAX_LETTERS,
+    NOTHING,
+    OTHER,
+    SPACE,
+    WIDTH,
+)
 from gritner.knowledge.lexicon import Lexicon
 
 KINDS = ("uniform", "keyboard", "spelling", "ocr", "spacing", "lowered", "raised")
 SYMBOLS = 255
 _SPECIAL = SYMBOLS - 1  # The row of the edits that depend on a neighbour, not on one character.
 NO_EDIT = 0
-SWAP, DOUBLE, UNDOUBLE = (_SPECIAL * SYMBOLS + column for column in range(3))
+SWAP, DOUBLE, UNDOUBLE, SHOUT = (_SPECIAL * SYMBOLS + column for column in range(4))
 LOST_SPACE, ADDED_SPACE = SPACE * SYMBOLS + NOTHING, NOTHING * SYMBOLS + SPACE
 
 # Alignments are chosen before the noise is known, as if every kind were present at these rates.
@@ -58,6 +67,13 @@ class ErrorModel:
         ]
         self.chances = np.stack([table.ravel() for table in tables], axis=1).astype(np.float32) + 1e-7
 
+        by_chance, respelt, misread = (
+            self.chances[:, KINDS.index(kind)] for kind in ("uniform", "spelling", "ocr")
+        )
+        self.is_respelling = (respelt > 2 * by_chance) | (np.arange(SYMBOLS**2) % SYMBOLS == NOTHING)
+        self.is_misreading = misread > 0.5 * respelt
+        self.is_respelling[NO_EDIT] = self.is_misreading[NO_EDIT] = True
+
         pair_symbol = np.zeros((CODES, CODES), np.uint8)
         for (first, second), symbol in self._pairs.items():
             pair_symbol[first, second] = symbol
@@ -79,6 +95,18 @@ class ErrorModel:
             # Engines scale confidence differently, so one that doubts most words is not taken at its word.
             evidence[known] = (ratio - max(np.median(ratio) + 1, 0)).clip(-3, 2.5)
         return evidence
+
+    @property
+    def symbol_texts(self) -> dict[int, str]:
+        spellings = {code: (code,) for code in range(CODES)} | {
+            symbol: pair for pair, symbol in self._pairs.items()
+        }
+        rows = np.array([(*codes, *[0] * (WIDTH - len(codes))) for codes in spellings.values()], np.uint8)
+        return {
+            symbol: text
+            for symbol, text in zip(spellings, self._alphabet.decode(rows), strict=True)
+            if "\ufffd" not in text or symbol == OTHER
+        }
 
     def _commonest_pairs(self, edits: list[Any]) -> dict[tuple[int, ...], int]:
         uses: Counter[tuple[int, ...]] = Counter()
@@ -165,6 +193,7 @@ class ErrorModel:
         lowered, raised = np.zeros((2, SYMBOLS, SYMBOLS))
         lowered[self._letters + MAX_LETTERS, self._letters] = 1 / _SHARE_OF_CAPITALS
         raised[self._letters, self._letters + MAX_LETTERS] = 1
+        raised.flat[SHOUT] = 0.3
         return lowered, raised
 
     def _spacing(self) -> np.ndarray:

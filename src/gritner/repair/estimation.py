@@ -7,26 +7,29 @@ import numpy as np
 from gritner.knowledge.alphabet import SPACE
 from gritner.knowledge.lexicon_tables import Tables, word_keys
 from gritner.knowledge.words import LOWER, UNKNOWN
-from gritner.repair.error_model import NO_EDIT, SYMBOLS, ErrorModel
+from gritner.repair.alignment import MAX_EDITS
+from gritner.repair.error_model import KINDS, NO_EDIT, SYMBOLS, ErrorModel
 from gritner.repair.foreign import foreign_chances
 from gritner.repair.lattice import build_lattice, forward_backward, weigh_arcs
 from gritner.repair.shortlist import FIXED
 from gritner.repair.slots import Layout
+from gritner.repair.spacing import MAX_PIECES
 
 ROUNDS = 4
+# Each array of rates is in edits a character, for each of error_model.KINDS.
 FIRST_RATES = np.array([0.03, 0.01, 0.01, 0.01, 0.003, 0.002, 0.003])
-PRIOR_CHARACTERS = 30.0  # How much text the prior rates are worth.
+# A new name is often a variant of a known one, or two words in one. That must not pass for noise.
+VARIANT_RATES, COMPOUND = np.array([0.003, 0.0, 0.005, 0.0, 0.0, 0.0, 0.0]), 0.02
+PRIOR_CHARACTERS = 30.0  # How much text the expected rates are worth.
 CONFUSION_PRIOR = 2.0  # How many sightings of one edit the tables are worth.
+CLEAN_RATE = 0.015  # Well below this rate of edits, a known word is taken to be what it seems.
+OCR_BURST = 2.0  # OCR's errors cluster, so in a word that is plainly damaged each edit gains this much.
 OWN_WORDS, OWN_WORDS_HALF = 0.2, 100.0  # The text's own words take this share, half of it at that length.
 OWN_PAIRS, OWN_PAIRS_HALF = 0.25, 2.0
-# A new name is often a variant of a known one, or two words in one. That must not pass for noise.
-VARIANT_RATES = np.array([0.003, 0.0, 0.005, 0.0, 0.0, 0.0, 0.0])
-COMPOUND = 0.02
-FOREIGN_PRIOR = 0.02
-CLEAN_RATE = 0.015  # Well below this rate of edits, a known word is taken to be what it seems.
 OTHER_FORMS = 0.1  # How much a word in one letter case speaks for its other forms.
 # Errors repeat too, so a rare spelling earns only part of the gain from being repeated.
-RARE, REPEAT_NAME, REPEAT_RARE = 1e-6, 0.7, 0.35
+RARE, REPEAT_NAME, REPEAT_RARE = 1e-6, 0.5, 0.35
+FOREIGN_PRIOR = 0.003
 _UNKNOWN_FORMS = np.array([0.1, 0.7, 0.2])
 
 
@@ -34,10 +37,12 @@ _UNKNOWN_FORMS = np.array([0.1, 0.7, 0.2])
 class Noise:
     """What is expected of a text before it is seen."""
 
-    rates: np.ndarray = field(
-        default_factory=lambda: np.array([0.002, 0.004, 0.004, 0.002, 0.001, 0.001, 0.0005])
-    )
+    rates: np.ndarray
     confusions: np.ndarray = field(default_factory=lambda: np.ones(SYMBOLS**2))  # A factor for each edit.
+
+
+TYPED = Noise(np.array([0.002, 0.004, 0.004, 0.002, 0.001, 0.001, 0.0005]))
+ON_PAGES = Noise(np.array([0.0005, 0.0002, 0.0005, 0.01, 0.002, 0.0005, 0.0005]))
 
 
 class Estimate:
@@ -61,50 +66,58 @@ class Estimate:
         self._repeats = np.bincount(slots["spelling"], minlength=len(counts))
         self._boundaries = np.flatnonzero(slots["spelling"][lattice.slot] == 0)  # Edges.
         self._sentence = slots["sentence"][lattice.slot]  # [edges]
+        self._is_edited = candidates["edits"][:, 0] != NO_EDIT
+        self._evidence = evidence_of_error[lattice.slot] * self._is_edited[lattice.candidate]
+        self._foreign_chances = foreign_chances(tables, candidates[self._written], layout.modes)
 
-        self.edits, inverse = np.unique(
-            np.concatenate([[NO_EDIT], candidates["edits"].ravel(), slots["edit"]]), return_inverse=True
-        )
-        self._candidate_edits = inverse[1 : -len(slots)].reshape(len(candidates), -1)
-        self._slot_edits = inverse[-len(slots) :]
-        self._edit_chances = errors.chances[self.edits] * expected.confusions[self.edits, None]
-        self._exposure = errors.exposure[self.edits // SYMBOLS]
-        self._lengths = np.where(layout.modes[self._spelling] == FIXED, 0.0, candidates["length"])
-        is_edited = candidates["edits"][lattice.candidate, 0] != NO_EDIT
-        self._evidence = evidence_of_error[lattice.slot] * is_edited
-
-        keys = word_keys(np.ascontiguousarray(candidates["meant"])) ^ candidates["is_irregular"]
-        _, self._word = np.unique(keys, return_inverse=True)
-        _, self._word_of_spelling = np.unique(self._word * len(counts) + self._spelling, return_inverse=True)
-        is_known = candidates["word"] > UNKNOWN
-        form = candidates["form"]
-        self._form_share = np.where(is_known, tables.forms[candidates["word"], form], _UNKNOWN_FORMS[form])
-        written = self._written[self._spelling]
-        is_join = (layout.codes == SPACE).any(axis=1)[self._spelling]
-        self._replaces_word = (is_known[written] | is_join) & (candidates["edits"][:, 0] != NO_EDIT)
+        self._number_edits(errors)
         self._priors = self._with_variants(np.exp(candidates["log_prior"].astype(np.float64)))
-        is_written_name = (written == np.arange(len(candidates))) & (form != LOWER)
-        self._repeat_weight = np.where(
-            self._priors < RARE, np.where(is_written_name, REPEAT_NAME, REPEAT_RARE), 1
-        )
+        self._describe_candidates(tables)
         opens_sentence = slots["source"] == slots["target"][slots["spelling"] == 0][slots["sentence"]]
         self._firsts, self._seconds, self._arc_chances = weigh_arcs(
             tables, lattice, candidates, self._priors, opens_sentence
         )
-        self._form = 3 * self._word + candidates["form"]
-        word = self._word[lattice.candidate]
-        _, self._pair = np.unique(
-            word[self._firsts] * len(candidates) + word[self._seconds], return_inverse=True
-        )
-        _, self._pair_here = np.unique(
-            self._pair * len(slots) + lattice.slot[self._seconds], return_inverse=True
-        )
-        _, self._word_here = np.unique(word * len(slots) + lattice.slot, return_inverse=True)
-        # Short tokens turn into one another so easily that they would vouch for each other's repairs.
-        is_plain = ~is_edited | (candidates["length"][lattice.candidate] > 2)
-        self._is_telling = is_plain[self._firsts] & is_plain[self._seconds]
-        self._foreign_chances = foreign_chances(tables, candidates[self._written], layout.modes)
+        self._number_words()
         self._fit()
+
+    def _number_edits(self, errors: ErrorModel) -> None:
+        """Only the edits that this text's candidates need are weighed."""
+        edits, slot_edits = self._candidates["edits"], self._layout.slots["edit"]
+        self.edits, numbers = np.unique(
+            np.concatenate([[NO_EDIT], edits.ravel(), slot_edits]), return_inverse=True
+        )
+        self._candidate_edits = numbers[1 : -len(slot_edits)].reshape(edits.shape)
+        self._slot_edits = numbers[-len(slot_edits) :]
+        self._edit_chances = errors.chances[self.edits] * self._expected.confusions[self.edits, None]
+        self._exposure = errors.exposure[self.edits // SYMBOLS]
+
+    def _describe_candidates(self, tables: Tables) -> None:
+        candidates, layout, written = self._candidates, self._layout, self._written[self._spelling]
+        form, is_known = candidates["form"], candidates["word"] > UNKNOWN
+        self._lengths = np.where(layout.modes[self._spelling] == FIXED, 0.0, candidates["length"])
+        self._form_share = np.where(is_known, tables.forms[candidates["word"], form], _UNKNOWN_FORMS[form])
+        is_join = (layout.codes == SPACE).any(axis=1)[self._spelling]
+        self._replaces_word = (is_known[written] | is_join) & self._is_edited
+        rare_weight = np.where(~self._is_edited & (form != LOWER), REPEAT_NAME, REPEAT_RARE)
+        self._repeat_weight = np.where(self._priors < RARE, rare_weight, 1)
+        is_garbled = (self._priors[written] < RARE / 10) & is_known
+        self._further_edits = (np.count_nonzero(candidates["edits"], axis=1) - 1 + is_garbled).clip(0)
+
+    def _number_words(self) -> None:
+        """Groups of candidates, edges and arcs that mean the same, in the whole text and in one place."""
+        candidates, lattice = self._candidates, self.lattice
+        self._word = _groups(
+            word_keys(np.ascontiguousarray(candidates["meant"])) ^ candidates["is_irregular"]
+        )
+        self._form = 3 * self._word + candidates["form"]
+        self._word_of_spelling = _groups(self._word << 32 | self._spelling)
+        word = self._word[lattice.candidate]
+        self._word_here = _groups(word << 32 | lattice.slot)
+        self._pair = _groups(word[self._firsts] << 32 | word[self._seconds])
+        self._pair_here = _groups(self._pair << 32 | lattice.slot[self._seconds])
+        # Short tokens turn into one another so easily that they would vouch for each other's repairs.
+        is_plain = (~self._is_edited | (candidates["length"] > 2))[lattice.candidate]
+        self._is_telling = is_plain[self._firsts] & is_plain[self._seconds]
 
     def _with_variants(self, priors: np.ndarray) -> np.ndarray:
         candidates, slots = self._candidates, self._layout.slots
@@ -117,11 +130,11 @@ class Estimate:
         is_regular = np.array([word.istitle() or word.isupper() for word in self._layout.spellings])
         priors[self._written] += variants * is_regular
 
-        pieces = slots[slots["target"] - slots["source"] < slots["target"][0]]
+        pieces = slots[slots["target"] - slots["source"] < MAX_PIECES]
         if len(pieces):
             piece_priors = np.log(priors[self._written[pieces["spelling"]]].clip(max=3e-4))
-            nodes, group = np.unique(pieces["source"] // slots["target"][0], return_inverse=True)
-            whole = slots["spelling"][np.searchsorted(slots["source"], nodes * slots["target"][0])]
+            nodes, group = np.unique(pieces["source"] // MAX_PIECES, return_inverse=True)
+            whole = slots["spelling"][np.searchsorted(slots["source"], nodes * MAX_PIECES)]
             compounds = COMPOUND * np.exp(np.bincount(group, piece_priors))
             priors[self._written[whole]] = np.maximum(priors[self._written[whole]], compounds)
         return priors
@@ -131,9 +144,10 @@ class Estimate:
         self.rates = np.maximum(FIRST_RATES, self._expected.rates)
         self.posterior, self._arc_posterior = np.zeros(len(lattice.slot)), np.zeros(len(self._firsts))
         self.foreign = np.zeros(len(self._boundaries))
-        self.edit_counts, self.characters = np.zeros(len(self.edits)), 0.0
+        self.edit_counts: np.ndarray = np.zeros(len(self.edits))
+        self.characters = 0.0
         self._own_share = OWN_WORDS * len(self._layout.slots) / (len(self._layout.slots) + OWN_WORDS_HALF)
-        uses = np.zeros(len(self._candidates))
+        uses: np.ndarray = np.zeros(len(self._candidates))
         for _ in range(ROUNDS):
             own, repetition = self._own_words(uses)
             log_emissions = self._log_edits(uses) + repetition[lattice.candidate] + self._evidence
@@ -190,12 +204,13 @@ class Estimate:
         logs = np.log(np.where(edits == 0, 1, (chance[edits] * excess).clip(max=0.9))).sum(axis=1)
         logs -= self.rates.sum() * self._lengths
         logs -= self._replaces_word * np.log1p((CLEAN_RATE / self.rates.sum()) ** 2)
+        logs += OCR_BURST * self.rates[KINDS.index("ocr")] / self.rates.sum() * self._further_edits
         slot_logs = np.where(self._slot_edits == 0, 0, np.log(chance)[self._slot_edits])
         return logs[self.lattice.candidate] + slot_logs[self.lattice.slot]
 
     def _count_edits(self, uses: np.ndarray, slot_uses: np.ndarray) -> None:
         edits = self._candidate_edits
-        self.edit_counts = np.bincount(edits.ravel(), np.repeat(uses, edits.shape[1]), len(self.edits))
+        self.edit_counts = np.bincount(edits.ravel(), np.repeat(uses, MAX_EDITS), len(self.edits))
         self.edit_counts += np.bincount(self._slot_edits, slot_uses, len(self.edits))
         self.edit_counts[0] = 0
         self.characters = float(uses @ self._lengths)
@@ -207,7 +222,7 @@ class Estimate:
 
     def _find_foreign(self, log_forward: np.ndarray) -> None:
         slots = self._layout.slots
-        words = slots[slots["target"] - slots["source"] == slots["target"][0]]
+        words = slots[(slots["target"] - slots["source"] == MAX_PIECES) & (slots["edit"] == NO_EDIT)]
         step = self._own_share / len(slots)
         logs = np.log(self._foreign_chances) + _repetition_gain(self._foreign_chances, self._repeats, step)
         logs[0] = np.log(0.3)  # The end of a sentence.
@@ -219,6 +234,10 @@ class Estimate:
             foreign = share * odds / (share * odds + 1 - share)
             share = (foreign.sum() + FOREIGN_PRIOR) / (len(foreign) + 1)
         self.foreign[:-1] = foreign
+
+
+def _groups(keys: np.ndarray) -> np.ndarray:
+    return np.unique(keys, return_inverse=True)[1]
 
 
 def _repetition_gain(chance: np.ndarray, repeats: np.ndarray, step: float) -> np.ndarray:

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from gritner.document import Document, Token, overlapping
+from gritner.knowledge.alphabet import OTHER
 from gritner.knowledge.lexicon import Lexicon
 from gritner.knowledge.words import LOWER
 from gritner.repair.candidates import CandidateFinder
+from gritner.repair.caution import Choices, is_sure
 from gritner.repair.error_model import ErrorModel
-from gritner.repair.estimation import Estimate, Noise
+from gritner.repair.estimation import ON_PAGES, TYPED, Estimate, Noise
 from gritner.repair.reading import Reading, as_written
 from gritner.repair.slots import SlotMaker
 from gritner.repair.spelling_out import spell_out
@@ -20,7 +22,7 @@ class Repairer:
     def __init__(self, lexicon: Lexicon, keep: Iterable[str] = (), expected: Noise | None = None) -> None:
         self.lexicon = lexicon
         self.errors = ErrorModel(lexicon)
-        self._expected = expected or Noise()
+        self.expected = expected
         self._slot_maker = SlotMaker(lexicon, frozenset(word.casefold() for word in keep))
         self._finder = CandidateFinder(lexicon.tables, self.errors.costs)
 
@@ -35,13 +37,20 @@ class Repairer:
             sentences = [rejoined(document.text, tokens) for tokens in sentences]
         layout = self._slot_maker.lay_out(document.text, sentences)
         candidates, counts = self._finder.find(layout.codes, layout.modes)
-        evidence = self.errors.evidence_of_error(_confidences(document, layout.slots))
-        estimate = Estimate(
-            self.lexicon.tables, self.errors, self._expected, layout, candidates, counts, evidence
-        )
+        confidence = _confidences(document, layout.slots)
+        expected = self.expected or (ON_PAGES if document.pages else TYPED)
+        evidence = self.errors.evidence_of_error(confidence)
+        estimate = Estimate(self.lexicon.tables, self.errors, expected, layout, candidates, counts, evidence)
         path, edges = _likeliest_path(layout.slots, estimate, candidates)
         chosen = candidates[estimate.lattice.candidate[edges]]
-        reading = spell_out(document.text, self.lexicon, layout, path, chosen, estimate.posterior[edges])
+        written = candidates[(np.cumsum(counts) - counts)[layout.slots["spelling"][path]]]
+        choices = Choices(written, chosen, estimate.posterior[edges], confidence[path])
+        sure = is_sure(
+            choices, self.lexicon.tables.forms, self.errors, estimate.rates.sum(), bool(document.pages)
+        )
+        reading = spell_out(document.text, self.lexicon, layout, layout.slots[path], chosen, sure)
+        codes = layout.codes[layout.slots["spelling"][path]]
+        reading.foreign_words = int((codes[:, :2] == OTHER).all(axis=1).sum())  # In another script.
         for number in np.flatnonzero(estimate.foreign[:-1] > 0.5).tolist():
             tokens = sentences[number]
             reading.sentences[number] = as_written(document, [tokens]).sentences[0]
@@ -77,4 +86,4 @@ def _likeliest_path(
     while node in leaving:
         path.append(leaving[node])
         node = targets[leaving[node]]
-    return slots[path], best[path]
+    return np.array(path), best[path]

@@ -12,7 +12,7 @@ import regex
 from gritner.document import Token
 from gritner.knowledge.alphabet import MAX_LENGTH, OTHER, Alphabet
 from gritner.knowledge.lexicon import Lexicon
-from gritner.repair.error_model import LOST_SPACE
+from gritner.repair.error_model import LOST_SPACE, SHOUT
 from gritner.repair.joining import possible_joins
 from gritner.repair.shortlist import CASELESS, FIXED, FREE
 from gritner.repair.spacing import MAX_PIECES, find_cuts, log_priors
@@ -27,13 +27,14 @@ SLOT = np.dtype(
         ("end", "i8"),
         ("sentence", "i8"),
         ("glued", "i8"),  # Whether it goes on the token of the slot before it, as after a hyphen.
-        ("edit", "i8"),  # What had to happen to the spaces for this slot to be a word.
+        ("edit", "i8"),  # What had to happen to the spaces or the case for this slot to be a word.
     ]
 )
 _LEFT_ALONE = regex.compile(
     rf"{VERBATIM}|[@#]\w+|\P{{L}}*|[\d.,/-]*\d(?i:st|nd|rd|th|s|[kcm]?[mg]|k|bn|[ap]m|mph|ft|lbs?|p)"
     r"|[\w-]+\.(?:com|org|net|edu|gov|io|co\.uk)(?:/\S*)?|\S*[_\\=]\S*[_\\=]\S*"
 )
+_SHOUTED = regex.compile(r"\p{Lu}{3}.|.\p{Lu}{3}")
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _LIGATURES = str.maketrans({letter: unicodedata.normalize("NFKC", letter) for letter in "ſﬀﬁﬂﬃﬄﬅﬆ"})
 
@@ -89,7 +90,7 @@ class SlotMaker:
         keys = list(index)
         codes = self._lexicon.alphabet.encode([spelling for spelling, _ in keys])
         others = self._pieces(words, keys, codes, index) + self._joins(text, words, keys, codes, index)
-        slots = np.concatenate([words, np.array(others, SLOT)])
+        slots = np.concatenate([words, np.array(others, SLOT), _shouted(words, keys, index)])
         spellings, modes = zip(*index, strict=True)
         return Layout(
             slots[np.argsort(slots["source"], kind="stable")],
@@ -153,7 +154,7 @@ class SlotMaker:
     ) -> list[tuple[int, ...]]:
         spelt = [keys[spelling] for spelling in words["spelling"].tolist()]
         priors = log_priors(self._lexicon.tables, codes)[words["spelling"]]
-        rows = []
+        rows: list[tuple[int, ...]] = []
         for first, last, word in possible_joins(self._lexicon, text, words, spelt, priors, index):
             mode = max(mode for _, mode in spelt[first : last + 1] if mode != FIXED)
             if len(word) < MAX_LENGTH:
@@ -163,6 +164,19 @@ class SlotMaker:
                     (source, words["target"][last], spelling, start, words["end"][last], sentence, glued, 0)
                 )
         return rows
+
+
+def _shouted(words: np.ndarray, keys: list[tuple[str, int]], index: dict[tuple[str, int], int]) -> np.ndarray:
+    """A second reading of words with many capitals, in which their case tells nothing."""
+    quiet = [
+        index.setdefault((word.lower(), CASELESS), len(index))
+        if mode == FREE and _SHOUTED.search(word)
+        else 0
+        for word, mode in keys
+    ]
+    slots = words.copy()
+    slots["spelling"], slots["edit"] = np.array(quiet)[words["spelling"]], SHOUT
+    return slots[slots["spelling"] > 0]
 
 
 def _can_repair(word: str, alphabet: Alphabet) -> bool:

@@ -1,22 +1,25 @@
 """From chosen candidates to words. A tagger reads every best guess; people are shown only the sure ones."""
 
 import numpy as np
+import regex
 
 from gritner.document import Repair
 from gritner.knowledge.lexicon import Lexicon
 from gritner.knowledge.words import LOWER, UNKNOWN
+from gritner.repair.error_model import LOST_SPACE, SHOUT
 from gritner.repair.reading import Reading, Word
 from gritner.repair.shortlist import CASELESS, FIXED
 from gritner.repair.slots import Layout, plain_letters
 
 CASELESS_TEXT = 0.8  # In a text with fewer caseless sentences than this, they are headlines or a style.
-SURE, SURE_OF_NAME = 0.5, 0.5
+_SPECK = regex.compile(r"(?![\x00-\x7f])[\p{So}\p{Sm}\p{Sk}§¶«»]")  # A model may take one for a name.
+_CAMEL_CASE = regex.compile(r"\p{L}\p{Ll}*(?:\p{Lu}\p{Ll}*)+")
 
 
 def spell_out(
-    text: str, lexicon: Lexicon, layout: Layout, path: np.ndarray, chosen: np.ndarray, chances: np.ndarray
+    text: str, lexicon: Lexicon, layout: Layout, path: np.ndarray, chosen: np.ndarray, is_sure: np.ndarray
 ) -> Reading:
-    """`path` holds slots, `chosen` a candidate for each, and `chances` that candidate's probability."""
+    """`path` holds slots, `chosen` a candidate for each, and `is_sure` whether to show it."""
     is_named = chosen["form"] != LOWER
     has_names = (
         is_named & (chosen["word"] > UNKNOWN) & (lexicon.tables.forms[chosen["word"], LOWER] < 0.2)
@@ -25,7 +28,6 @@ def spell_out(
     case_is_lost = layout.caseless_share >= CASELESS_TEXT and (
         has_names or not text[path["start"][1] : path["end"][-2]].islower()
     )
-    is_sure = ~chosen["is_guess"] & (chances >= np.where(is_named, SURE_OF_NAME, SURE))
     rows = zip(
         path[["spelling", "start", "end", "glued", "edit"]].tolist(),
         layout.modes[path["spelling"]].tolist(),
@@ -35,7 +37,8 @@ def spell_out(
         strict=True,
     )
     reading = Reading([])
-    for (spelling, start, end, glued, lost_space), mode, meant, is_edited, sure in rows:
+    words: list[Word]
+    for (spelling, start, end, glued, edit), mode, meant, is_edited, sure in rows:
         if not spelling:
             reading.sentences.append(words := [])
             continue
@@ -44,10 +47,13 @@ def spell_out(
             seen = layout.spellings[spelling]
             word = meant if is_edited else _recased(seen, meant) if mode == CASELESS else seen
             if word != written and (not is_edited or (sure and not _is_number(seen))):
-                shown = _shown(written, word, mode == CASELESS, case_is_lost)
-            if mode == CASELESS and not case_is_lost and not written.islower():
+                keeps_case = mode == CASELESS and (written.islower() or written.isupper() or edit != SHOUT)
+                shown = _shown(written, word, keeps_case, case_is_lost)
+            if mode == CASELESS and edit != SHOUT and not case_is_lost and not written.islower():
                 word = word.upper()  # Models know headlines.
-        if lost_space and (written[0].isalpha() or written[0] == "("):
+        elif _SPECK.fullmatch(written):
+            word = ","
+        if edit == LOST_SPACE and (written[0].isalpha() or written[0] == "("):
             shown = f" {shown}"
         if shown != written:
             reading.repairs.append(Repair(start, end, shown))
@@ -77,6 +83,9 @@ def _shown(written: str, word: str, is_caseless: bool, case_is_lost: bool) -> st
     if not case_is_lost:
         if word.lower() == plain_letters(written).lower():
             is_regular = is_caseless or written.islower() or written.isupper() or written.istitle()
+            is_regular |= (
+                not word.islower() and not written[:2].isupper() and bool(_CAMEL_CASE.fullmatch(written))
+            )
             word = plain_letters(written) if is_regular else word
         elif is_caseless:
             word = word.lower() if written.islower() else word.upper()

@@ -87,7 +87,7 @@ def offer_guesses(tables: Tables, rows: np.ndarray, m: int, mode: int, space: Wo
     seen, draft = rows[0].meant, space.draft[0]
     draft.is_guess, draft.is_irregular = True, False
     digits = _digits(seen, m)
-    if digits:
+    if 0 < digits < m:
         length = 0
         for position in range(m):
             if OTHER < seen[position] < FIRST_LOWER:

@@ -1,6 +1,7 @@
 """BERTScore F1 (Zhang et al., 2020), without IDF weights or rescaling."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numba
@@ -19,14 +20,22 @@ class TokenVectors(NamedTuple):
     """The subtokens of several sentences, end to end."""
 
     vectors: np.ndarray  # (subtokens, dimensions), of unit length.
-    weights: (
-        np.ndarray
-    )  # (subtokens,). A sentence's sum to 1. Start and end marks have 0, yet can be matched.
+    weights: np.ndarray  # (subtokens,), summing to 1 a sentence. Its two marks have 0, yet can be matched.
     starts: np.ndarray  # (sentences + 1,)
 
     def sentence(self, number: int) -> "TokenVectors":
         start, end = self.starts[number : number + 2]
         return TokenVectors(self.vectors[start:end], self.weights[start:end], np.array([0, end - start]))
+
+    def only(self, numbers: np.ndarray) -> "TokenVectors":
+        sizes = self.starts[numbers + 1] - self.starts[numbers]
+        starts = np.concatenate([[0], np.cumsum(sizes)])
+        rows = np.arange(starts[-1]) + np.repeat(self.starts[numbers] - starts[:-1], sizes)
+        return TokenVectors(self.vectors[rows], self.weights[rows], starts)
+
+    def means(self) -> np.ndarray:
+        """(sentences, dimensions). The product of two is the mean cosine of their subtokens."""
+        return np.stack([self.weights[a:b] @ self.vectors[a:b] for a, b in pairwise(self.starts)])
 
 
 def embed_tokens(transformer: Transformer, sentences: Sequence[str], layer: int = -1) -> TokenVectors:

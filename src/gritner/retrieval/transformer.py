@@ -1,5 +1,6 @@
 """Running a Hugging Face encoder over sentences, for the dense and self retrievers."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -23,6 +24,13 @@ class Transformer:
                 f"The encoder {name} cannot be loaded: {str(error).splitlines()[0]} "
                 "Give a Hugging Face model's name, or a folder with safetensors weights."
             ) from error
+
+    def fingerprint(self) -> str:
+        """It changes with the weights, wherever they came from."""
+        digest = hashlib.sha256()
+        for parameter in self.model.parameters():
+            digest.update(parameter.detach().flatten()[:256].float().numpy().tobytes())
+        return digest.hexdigest()
 
     def tokenize(self, sentences: Sequence[str]) -> list[list[int]]:
         limit = min(self.tokenizer.model_max_length, MAX_SUBTOKENS)
