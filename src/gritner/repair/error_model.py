@@ -71,7 +71,8 @@ class ErrorModel:
             self.chances[:, KINDS.index(kind)] for kind in ("uniform", "spelling", "ocr")
         )
         self.is_respelling = (respelt > 2 * by_chance) | (np.arange(SYMBOLS**2) % SYMBOLS == NOTHING)
-        self.is_misreading = misread > 0.5 * respelt
+        self.is_misreading = misread > 1.5 * respelt
+        self.is_respelling[SWAP] = False
         self.is_respelling[NO_EDIT] = self.is_misreading[NO_EDIT] = True
 
         pair_symbol = np.zeros((CODES, CODES), np.uint8)

@@ -52,9 +52,12 @@ def weigh_arcs(
         )
         if candidate.word > UNKNOWN:
             share[edge] = max(tables.forms[candidate.word, candidate.form], RAREST_FORM)
+        else:  # Of its class.
+            share[edge] = min(prior[edge] / np.exp(tables.log_prior[candidate.word]), 1.0)
         if opens_sentence[lattice.slot[edge]] and candidate.form != UPPER:
             small = tables.forms[candidate.word, LOWER] if candidate.word > UNKNOWN else 0.15 * is_name[edge]
-            raised = 1 + small * (1 - _SMALL_START) / share[edge] if candidate.form == TITLE else _SMALL_START
+            titled = share[edge] if candidate.word > UNKNOWN else 1.0
+            raised = 1 + small * (1 - _SMALL_START) / titled if candidate.form == TITLE else _SMALL_START
             if candidate.form == TITLE or candidate.meant[0] >= FIRST_LOWER:
                 share[edge] *= raised
                 prior[edge] *= raised

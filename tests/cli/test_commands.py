@@ -1,0 +1,75 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import gritner
+
+COLUMNS = "Jonh\tB-PER\nSmith\tI-PER\nlivse\tO\nin\tO\nLodnon\tB-LOC\n\n"
+
+
+def test_tag_writes_one_record_a_document(run, write):
+    status, out, _ = run(
+        "tag", write("a.txt", "Paris is big.\n\nWe met Barack Obsma in Berlim.\n"), "--lines"
+    )
+    records = [json.loads(line) for line in out.splitlines()]
+    assert (status, [len(record["entities"]) for record in records]) == (0, [1, 0, 2])
+    assert list(records[2]["entities"][0]) == ["start", "end", "text", "label", "confidence", "normalized"]
+
+
+def test_tagged_columns_line_up_and_score(run, write, tmp_path):
+    gold = write("gold.conll", COLUMNS)
+    run("tag", gold, "-o", tmp_path / "found.conll")
+    assert (tmp_path / "found.conll").read_text() == COLUMNS
+    assert json.loads(run("score", gold, tmp_path / "found.conll", "--json").out)["f1"] == 100
+
+
+def test_the_terminal_view_highlights_entities_and_disarms_escapes(run, write, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    out = run("tag", write("a.txt", "Paris is big. \x1b[2J"), "--to", "terminal").out
+    assert "\x1b[1mParis" in out
+    assert "\x1b[2J" not in out
+
+
+def test_repair_keeps_the_format_and_the_labels(run, write, tmp_path):
+    assert run("repair", write("a.txt", "I wnat\r\nteh letter.\r\n")).out == "I want\r\nthe letter.\r\n"
+    gritner.repair(write("a.conll", COLUMNS), tmp_path / "b.conll")
+    assert (
+        tmp_path / "b.conll"
+    ).read_text() == "John\tB-PER\nSmith\tI-PER\nlives\tO\nin\tO\nLondon\tB-LOC\n\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        ("missing.txt", None, [], "no such file"),
+        ("a.txt", b"\x00\x01\x02\xff", [], "UTF-8"),
+        ("a.jsonl", '{"text": "a"}\n{"text": \n', [], "line 2"),
+        ("a.txt", "Hello", ["--model", "no/such/model"], "no folder named"),
+        ("a.txt", "Hello", ["--scope", "page"], "--scope"),
+        ("a.txt", "Hello", ["--kb", "nowhere"], "not a knowledge base"),
+        ("a.txt", "Hello", ["--keep", "nowhere.txt"], "nowhere.txt"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_no_output(run, write, tmp_path, name, content, options, message):
+    path = tmp_path / name if content is None else write(name, content)
+    status, _, err = run("tag", path, "-o", tmp_path / "out.jsonl", *options)
+    assert status == 2
+    assert message in err.splitlines()[-1]
+    assert not (tmp_path / "out.jsonl").exists()
+
+
+def test_no_command_overwrites_its_input(run, write):
+    path = write("a.conll", COLUMNS)
+    for command in (["tag"], ["repair"], ["convert"], ["corrupt", "--typos", "0.1"]):
+        assert run(*command, path, "-o", path).status == 2
+    assert path.read_text() == COLUMNS
+
+
+def test_tagging_from_a_pipe_needs_neither_torch_nor_transformers():
+    script = "import sys, gritner; gritner.tag('-'); assert not {'torch', 'transformers'} & set(sys.modules)"
+    result = subprocess.run(
+        [sys.executable, "-c", script], input=b"Paris is big.", capture_output=True, check=True
+    )
+    assert json.loads(result.stdout)["entities"][0]["text"] == "Paris"

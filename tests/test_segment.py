@@ -1,0 +1,45 @@
+from itertools import chain, pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gritner.document import Document, Token
+from gritner.segment import STRETCH_TOKENS, rejoined, split_sentences, split_words, stretches_of
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("AT&T's U.S. arm", ["AT&T", "'s", "U.S.", "arm"]),
+        ("Mr. O'Neil paid $1,200.50.", ["Mr.", "O'Neil", "paid", "$", "1,200.50", "."]),
+        ("(see https://a.org/b?c=1).", ["(", "see", "https://a.org/b?c=1", ")", "."]),
+        ("@ann #Paris 👩‍🔬", ["@ann", "#Paris", "👩‍🔬"]),
+    ],
+)
+def test_words(text, words):
+    assert split_words(text) == words
+
+
+def test_a_line_break_is_a_space_and_a_blank_line_ends_a_sentence():
+    text = "Dr. Ann\r\nLee left. she came\r\n\r\nBack"
+    assert [len(tokens) for tokens in split_sentences(text)] == [5, 2, 1]
+
+
+@given(st.text())
+def test_tokens_are_ordered_and_miss_no_letter(text):
+    tokens = list(chain.from_iterable(split_sentences(text)))
+    assert all(first.start < first.end <= second.start for first, second in pairwise(tokens))
+    covered = "".join(text[start:end] for start, end in tokens)
+    assert list(filter(str.isalnum, covered)) == list(filter(str.isalnum, text))
+
+
+def test_a_given_sentence_of_any_length_comes_in_bounded_stretches():
+    document = Document.from_tokens([["word"] * (2 * STRETCH_TOKENS + 5), []])
+    sizes = [sum(map(len, stretch)) for stretch in stretches_of(document, "document")]
+    assert sizes == [STRETCH_TOKENS, STRETCH_TOKENS, 5]
+
+
+def test_touching_tokens_are_divided_our_way():
+    tokens = [Token(0, 2), Token(2, 3), Token(4, 7), Token(7, 8)]
+    assert rejoined("Mr. Lee,", tokens) == [Token(0, 3), Token(4, 7), Token(7, 8)]
