@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 Scheme = Literal["bio", "iob1", "bioes"]
 
@@ -130,7 +130,14 @@ class Document:
         return "".join(pieces) + self.text[start:end]
 
 
-def overlapping(items: Sequence[Token | PageWord | Repair | Entity], start: int, end: int) -> slice:
+class _Placed(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+def overlapping(items: Sequence[_Placed], start: int, end: int) -> slice:
     """Which of these ordered, disjoint items overlap the offsets."""
     return slice(
         bisect_right(items, start, key=lambda item: item.end),

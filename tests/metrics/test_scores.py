@@ -30,9 +30,9 @@ def test_scores_agree_with_seqscore(write, seed):
     )
     ours = gritner.score(*paths)
     for key, value in [
-        ("precision", theirs.total_precision),
-        ("recall", theirs.total_recall),
-        ("f1", theirs.total_f1),
+        ("precision", theirs.overall.precision),
+        ("recall", theirs.overall.recall),
+        ("f1", theirs.overall.f1),
     ]:
         assert ours[key] == pytest.approx(100 * value)
 

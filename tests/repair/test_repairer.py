@@ -103,7 +103,7 @@ def test_another_languages_lexicon():
 
 
 def test_a_names_good_spellings_repair_its_bad_one(english):
-    text = "Mr. Thrumbleton came. Thrumbleton sold the rnill. Thrumbleton lcft. Wc thank Thrurnbleton for thc gift."
+    text = "Thrumbleton came. Thrumbleton sold the rnill. Thrumbleton lcft. Wc thank Thrurnbleton for it."
     assert repaired(english, text).count("Thrumbleton") == 4
 
 

@@ -9,11 +9,13 @@ from pathlib import Path
 from gritner.document import Document
 from gritner.errors import GritnerError, InputError
 from gritner.formats import Inputs, columns, read, registry, text, writing
+from gritner.formats.annotation import huggingface
 from gritner.formats.base import Format
 from gritner.formats.reading import find_sources, read_sources
 from gritner.formats.source import STDIN, ReadOptions, Source
-from gritner.formats.streams import suffix_of
+from gritner.formats.streams import plain_name, suffix_of
 from gritner.progress import log
+from gritner.report import entities as report
 from gritner.storage import StrPath
 
 __all__ = ["convert", "process", "read", "write"]
@@ -21,7 +23,7 @@ __all__ = ["convert", "process", "read", "write"]
 Transform = Callable[[Iterable[Document]], Iterable[Document]]
 
 AS_INPUT = "input"  # As `default_to`: the input's own format if it can be written, else plain text.
-_WRITABLE = registry.WRITABLE
+_WRITABLE = (*registry.WRITABLE, report.FORMAT)
 
 
 def _output_path(output: StrPath | None) -> Path | None:
@@ -46,6 +48,10 @@ def _inferred_format(output: Path | None, default_to: str, sources: Sequence[Sou
     own = _first_format(sources)
     if not suffix:
         return own if own.write else text.FORMAT
+    if output and (inner := suffix_of(plain_name(output).stem)[1:]) in ("tei", "names"):
+        return registry.named(inner, _WRITABLE, "--to")
+    if suffix in own.suffixes and own.write and default_to == AS_INPUT:
+        return own
     if own.annotates_source and suffix in own.suffixes and default_to != AS_INPUT:
         return own
     format = registry.with_suffix(suffix, (format for format in _WRITABLE if not format.annotates_source))
@@ -108,6 +114,8 @@ def process(
     if path:
         writing.refuse_overwriting(path, protected)
     format = _output_format(path, to, default_to, sources)
+    if format is huggingface.FORMAT:
+        format = huggingface.format_with(label_list)
     skipped: list[InputError] = []
 
     def skip(error: InputError) -> None:

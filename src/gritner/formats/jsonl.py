@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import chain, pairwise
+from pathlib import Path
 
 from gritner.document import Box, Document, Entity, Page, PageWord, Repair, Token
 from gritner.formats import records
@@ -65,11 +66,18 @@ def _check_order(items: Iterable[Token | PageWord | Repair], text: str, key: str
         raise RecordError(f'the offsets in "{key}" are out of order or outside the text')
 
 
-def _read_layout(document: Document, layout: Record) -> None:
+def _nearby(name: object, source: Source) -> str | None:
+    """A record may point to a picture for a report to copy, but only under the current folder or its own."""
+    path = Path(records.text_of(name or "", "image")).resolve()
+    folders = Path.cwd(), Path(source.name).resolve().parent
+    return str(name) if name and any(map(path.is_relative_to, folders)) else None
+
+
+def _read_layout(document: Document, layout: Record, source: Source) -> None:
     document.source = layout["source"] and records.text_of(layout["source"], "source")
     for number, start, width, height, image in (Page(**page) for page in layout["pages"]):
         size = records.number_or_none(width), records.number_or_none(height)
-        document.pages.append(Page(int(number), int(start), *size, image and records.text_of(image, "image")))
+        document.pages.append(Page(int(number), int(start), *size, _nearby(image, source)))
     document.words = [
         PageWord(start, end, tuple(_box(*box) for box in boxes), records.number_or_none(confidence))
         for start, end, boxes, confidence in layout["words"]
@@ -88,13 +96,15 @@ def _to_document(record: Record, source: Source) -> Document:
         document.sentences = [[Token(*token) for token in tokens] for tokens in record["token_offsets"]]
         _check_order(chain.from_iterable(document.sentences), document.text, "token_offsets")
     if "page_layout" in record:
-        _read_layout(document, record["page_layout"])
+        _read_layout(document, record["page_layout"], source)
     return document
 
 
 def _matches(record: Record) -> bool:
     entities = record.get("entities")
-    return isinstance(entities, list) and any(isinstance(one, dict) and "start" in one for one in entities)
+    return isinstance(entities, list) and any(
+        isinstance(one, dict) and {"start", "label"} <= one.keys() for one in entities
+    )
 
 
 def _to_records(document: Document, notes: Notes) -> list[Record]:
@@ -103,3 +113,7 @@ def _to_records(document: Document, notes: Notes) -> list[Record]:
 
 FORMAT = records.record_format("jsonl", (".jsonl", ".ndjson"), _matches, _to_document, _to_records)
 ARRAY_FORMAT = records.record_format("json", (".json",), _matches, _to_document, _to_records, as_array=True)
+
+
+def is_ours(source: Source) -> bool:
+    return any(map(_matches, records.sample(source)))

@@ -3,15 +3,17 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 from gritner.document import Document
 from gritner.errors import GritnerError, InputError
 from gritner.formats import registry
+from gritner.formats.pages.builder import PICTURE_SUFFIXES
 from gritner.formats.source import STDIN, ReadOptions, Source
-from gritner.formats.streams import suffix_of
+from gritner.formats.streams import plain_name, suffix_of
+from gritner.parallel import ordered_map, usable_cores
 from gritner.progress import log
 from gritner.storage import StrPath
 
@@ -38,7 +40,31 @@ def _files_in(folder: Path) -> list[Path]:
         log.warning(
             "%s: files of unknown kinds passed over, such as %s: %d", folder, others[0].name, len(others)
         )
-    return files
+    return _without_companions(files, folder)
+
+
+def _without_companions(files: list[Path], folder: Path) -> list[Path]:
+    """A brat file's text is read with it, and a scan is not recognised again if its OCR lies beside it."""
+    stems = {_stem(path) for path in files if suffix_of(path) in PICTURE_SUFFIXES}
+    recognised = {_stem(path) for path in files if _stem(path) in stems and _is_ocr_output(path)}
+    if recognised:
+        log.info("%s: scans read from the OCR files beside them: %d", folder, len(recognised))
+    brat_texts = {plain_name(path).with_suffix(".txt") for path in files if suffix_of(path) == ".ann"}
+    return [
+        path
+        for path in files
+        if path not in brat_texts and not (suffix_of(path) in PICTURE_SUFFIXES and _stem(path) in recognised)
+    ]
+
+
+def _stem(path: Path) -> str:
+    return re.sub(r"\.(alto|page|hocr)$", "", str(plain_name(path).with_suffix("")), flags=re.IGNORECASE)
+
+
+def _is_ocr_output(path: Path) -> bool:
+    with suppress(InputError), closing(Source(str(path), ReadOptions())) as source:
+        return any(one.recognizes and one.recognizes(source) for one in registry.OCR_OUTPUTS)
+    return False
 
 
 def paths_in(inputs: Inputs) -> list[str]:
@@ -71,10 +97,19 @@ def _read_source(source: Source) -> Iterator[Document]:
         source.notes.report(source)
 
 
+def _recognised_ahead(source: Source) -> Source:
+    """Fills the cache of pages, so that a folder of scans keeps every core busy."""
+    if source.suffix in PICTURE_SUFFIXES and not source.is_pipe:
+        with suppress(GritnerError):  # Reading it in its turn will report that.
+            list(_read_source(source))
+    return source
+
+
 def read_sources(
-    sources: Iterable[Source], on_error: Callable[[InputError], None] | None = None
+    sources: Sequence[Source], on_error: Callable[[InputError], None] | None = None
 ) -> Iterator[Document]:
-    for source in sources:
+    has_scans = sum(source.suffix in PICTURE_SUFFIXES for source in sources) > 1
+    for source in ordered_map(_recognised_ahead, sources, usable_cores()) if has_scans else sources:
         try:
             yield from _read_source(source)
         except InputError as error:

@@ -16,7 +16,6 @@ Record = dict[str, Any]
 
 _START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _SAMPLE_RECORDS = 20
 
 
@@ -51,14 +50,14 @@ def _records(source: Source) -> Iterator[tuple[int | None, Any]]:
             yield number, _parse(line, source, number)
 
 
-def _sample(source: Source) -> list[Record]:
-    sample = []
+def sample(source: Source) -> list[Record]:
+    found = []
     try:
         for _, record in islice(_records(source), _SAMPLE_RECORDS):
-            sample += [record] if isinstance(record, dict) else []
+            found += [record] if isinstance(record, dict) else []
     except InputError:
         pass  # The reader will report it.
-    return sample
+    return found
 
 
 def text_of(value: Any, key: str = "text") -> str:
@@ -81,11 +80,6 @@ def other_fields(record: Record, *own_keys: str) -> Record:
 
 def with_meta(document: Document, record: Record) -> Record:
     return record | {key: value for key, value in document.meta.items() if key not in record}
-
-
-def utf16_offset(text: str, offset: int) -> int:
-    """An offset in code points, as JavaScript counts it."""
-    return offset + len(_ASTRAL.findall(text, 0, offset))
 
 
 def code_point_offset(text: str, units: int) -> int:
@@ -155,7 +149,7 @@ def record_format(
     """A format made from its two conversions. A file has it if one of its first records `matches`."""
 
     def recognizes(source: Source) -> bool:
-        return is_json(source) and any(map(matches, _sample(source)))
+        return is_json(source) and any(map(matches, sample(source)))
 
     def read(source: Source) -> Iterator[Document]:
         for position, (line, record) in enumerate(_records(source), 1):

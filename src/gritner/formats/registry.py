@@ -3,22 +3,40 @@
 from collections.abc import Iterable
 
 from gritner.errors import GritnerError
-from gritner.formats import columns, jsonl, records, terminal, text
-from gritner.formats.annotation import hipe
+from gritner.formats import columns, jsonl, records, spreadsheet, tei, terminal, text
+from gritner.formats.annotation import brat, docbin, doccano, hipe, huggingface, label_studio, prodigy, uner
 from gritner.formats.base import Format
+from gritner.formats.pages import alto, hocr, images, page, pdf, tsv
 from gritner.formats.source import Source
 
 # The first format that recognises a file's content reads it. The last with an output's suffix writes it.
 FORMATS = (
+    images.FORMAT,
+    pdf.FORMAT,
+    alto.FORMAT,
+    page.FORMAT,
+    hocr.FORMAT,
+    tei.FORMAT,
+    label_studio.FORMAT,
+    huggingface.FORMAT,
+    prodigy.FORMAT,
+    doccano.FORMAT,
     jsonl.FORMAT,
     jsonl.ARRAY_FORMAT,
+    brat.FORMAT,
+    docbin.FORMAT,
+    uner.FORMAT,
+    tsv.FORMAT,
     hipe.FORMAT,
     columns.FORMAT,
+    spreadsheet.NAMES_FORMAT,
+    spreadsheet.FORMAT,
     text.FORMAT,
     terminal.FORMAT,
 )
 READABLE = tuple(format for format in FORMATS if format.read)
 WRITABLE = tuple(format for format in FORMATS if format.write or format.write_files)
+OCR_OUTPUTS = (alto.FORMAT, page.FORMAT, hocr.FORMAT, tsv.FORMAT)
 READABLE_SUFFIXES = frozenset(suffix for format in READABLE for suffix in format.suffixes)
 
 
@@ -40,6 +58,10 @@ def format_of(source: Source) -> Format:
     by_suffix = with_suffix(source.suffix, READABLE)
     if source.options.lines and (by_suffix is text.FORMAT or source.is_pipe):
         return text.FORMAT
+    if by_suffix and by_suffix is not text.FORMAT and not by_suffix.recognizes:
+        return by_suffix
+    if records.is_json(source) and jsonl.is_ours(source):  # Its other fields may look like another tool's.
+        return jsonl.ARRAY_FORMAT if by_suffix is jsonl.ARRAY_FORMAT else jsonl.FORMAT
     for format in READABLE:
         if format.recognizes and format.recognizes(source):
             return format

@@ -11,6 +11,7 @@ from lxml import etree
 
 from gritner.errors import InputError
 from gritner.formats.source import Source
+from gritner.formats.xml import root_name
 from gritner.knowledge.passages import Passage, split_paragraph
 from gritner.knowledge.wikitext import paragraphs_of
 from gritner.parallel import batched, ordered_map, usable_cores
@@ -26,8 +27,7 @@ class Article(NamedTuple):
 
 
 def is_dump(source: Source) -> bool:
-    start = source.head[:2000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")  # UTF-16 too.
-    return start.startswith(b"<") and b"<mediawiki" in start
+    return root_name(source) == "mediawiki"
 
 
 def _articles(source: Source) -> Iterator[Article]:

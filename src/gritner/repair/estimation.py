@@ -8,7 +8,7 @@ from gritner.knowledge.alphabet import SPACE
 from gritner.knowledge.lexicon_tables import Tables, word_keys
 from gritner.knowledge.words import LOWER, UNKNOWN
 from gritner.repair.alignment import MAX_EDITS
-from gritner.repair.error_model import KINDS, NO_EDIT, SYMBOLS, ErrorModel
+from gritner.repair.error_model import KINDS, NO_EDIT, SHOUT, SYMBOLS, ErrorModel
 from gritner.repair.foreign import foreign_chances
 from gritner.repair.lattice import build_lattice, forward_backward, weigh_arcs
 from gritner.repair.shortlist import FIXED
@@ -68,6 +68,8 @@ class Estimate:
         self._sentence = slots["sentence"][lattice.slot]  # [edges]
         self._is_edited = candidates["edits"][:, 0] != NO_EDIT
         self._evidence = evidence_of_error[lattice.slot] * self._is_edited[lattice.candidate]
+        is_unknown = candidates["word"][lattice.candidate] <= UNKNOWN
+        self._evidence[is_unknown & (slots["edit"][lattice.slot] == SHOUT)] -= 30  # It may be an acronym.
         self._foreign_chances = foreign_chances(tables, candidates[self._written], layout.modes)
 
         self._number_edits(errors)

@@ -1,0 +1,1 @@
+"""Formats that place words on pages."""

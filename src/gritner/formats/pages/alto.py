@@ -1,0 +1,163 @@
+"""ALTO 2 to 4. An entity is a NamedEntityTag, to which its Strings refer."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from gritner.document import Document, overlapping
+from gritner.formats import xml
+from gritner.formats.base import Format, Notes
+from gritner.formats.pages.builder import (
+    SOFT_HYPHEN,
+    PageBuilder,
+    Piece,
+    number,
+    picture_beside,
+    share,
+    sized,
+)
+from gritner.formats.source import Source
+from gritner.formats.spans import in_order
+from gritner.formats.xml import Element
+
+OWN_TAG = "gritner-"
+_SCHEMA_LOCATION = "{http://www.w3.org/2001/XMLSchema-instance}schemaLocation"
+
+
+def _pieces(line: Element) -> list[Piece]:
+    pieces: list[Piece] = []
+    for element in line.iterchildren("{*}String", "{*}HYP"):
+        get = element.get
+        if element.tag.endswith("String"):
+            edges = sized(map(get, ("HPOS", "VPOS", "WIDTH", "HEIGHT")))
+            whole = get("SUBS_CONTENT") if get("SUBS_TYPE", "").startswith("HypPart") else None
+            pieces.append(Piece(get("CONTENT", ""), edges, share(get("WC")), element, whole))
+        if pieces and (element.tag.endswith("HYP") or get("SUBS_TYPE") == "HypPart1"):
+            last = pieces[-1]
+            hyphen = (
+                SOFT_HYPHEN
+                if last.origin.get("SUBS_TYPE") == "HypPart1" or get("CONTENT") == SOFT_HYPHEN
+                else "-"
+            )
+            pieces[-1] = last._replace(text=last.text.rstrip(f"-{SOFT_HYPHEN}") + hyphen)
+    return pieces
+
+
+def _in_reading_order(page: Element, listed: dict[str, int]) -> list[Element]:
+    blocks = list(page.iter("{*}TextBlock"))
+    if listed:
+        return sorted(
+            blocks,
+            key=lambda block: min(
+                listed.get(one.get("ID"), len(listed)) for one in (block, *block.iterancestors())
+            ),
+        )
+    by_id = {block.get("ID"): block for block in blocks if block.get("ID")}
+    followers = {block.get("IDNEXT") for block in blocks} & by_id.keys()
+    ordered: dict[Element, None] = {}
+    for block in sorted(blocks, key=lambda block: block.get("ID") in followers):
+        while block is not None and block not in ordered:
+            ordered[block] = None
+            block = by_id.get(block.get("IDNEXT"))
+    return list(ordered)
+
+
+def _build(source: Source) -> tuple[Element, PageBuilder]:
+    root, builder = xml.parse(source, "alto"), PageBuilder(source)
+    references = [
+        name for one in root.iterfind("{*}ReadingOrder//{*}ElementRef") for name in one.get("REF", "").split()
+    ]
+    listed = {name: rank for rank, name in enumerate(dict.fromkeys(references))}
+    pages = root.findall("{*}Layout/{*}Page")
+    name = root.findtext("{*}Description/{*}sourceImageInformation/{*}fileName", "").strip()
+    image = picture_beside(source, name) if len(pages) == 1 else None
+    for page in pages:
+        builder.page((number(page.get("WIDTH")), number(page.get("HEIGHT"))), image)
+        for block in _in_reading_order(page, listed):
+            builder.paragraph()
+            for line in block.iterchildren("{*}TextLine"):
+                builder.line(_pieces(line))
+    return root, builder
+
+
+def _document(root: Element, builder: PageBuilder) -> Document:
+    document = builder.document()
+    tags = {tag.get("ID"): tag for tag in root.iterfind("{*}Tags/{*}NamedEntityTag")}
+    runs: dict[str, list[list[int]]] = defaultdict(list)  # Each is its start, its end and its last String.
+    for position, (start, end, string) in enumerate(builder.placed if tags else ()):
+        for name in tags.keys() & string.get("TAGREFS", "").split():
+            if runs[name] and runs[name][-1][2] == position - 1:
+                start = runs[name].pop()[0]
+            runs[name].append([start, end, position])
+            start = builder.placed[position].start
+    for name, found in runs.items():
+        label, text = tags[name].get("LABEL", ""), tags[name].get("DESCRIPTION", "")
+        if tags[name].get("TYPE"):
+            label, text = tags[name].get("TYPE"), label
+        for start, end, _ in found:
+            # A String takes in the punctuation around a name.
+            inner = re.search(r"\s+".join(map(re.escape, text.split())), document.text[start:end])
+            start, end = (start + inner.start(), start + inner.end()) if inner and inner[0] else (start, end)
+            document.entities.append(document.entity(start, end, label or "MISC"))
+    document.entities = in_order(document.entities)
+    return document
+
+
+def read(source: Source) -> Iterator[Document]:
+    yield _document(*_build(source))
+
+
+def _remove_own_tags(root: Element, builder: PageBuilder) -> None:
+    for tag in root.findall("{*}Tags/{*}NamedEntityTag"):
+        if tag.get("ID", "").startswith(OWN_TAG):
+            tag.getparent().remove(tag)
+    for _, _, string in builder.placed:
+        names = string.attrib.pop("TAGREFS", "").split()
+        if kept := [name for name in names if not name.startswith(OWN_TAG)]:
+            string.set("TAGREFS", " ".join(kept))
+
+
+def write_files(document: Document, notes: Notes) -> dict[str, bytes]:
+    root, builder = _build(xml.original_of(document, "ALTO"))
+    _remove_own_tags(root, builder)
+    original = _document(root, builder)
+    xml.check_unchanged(document, original)
+    present = {(one.start, one.end, one.label) for one in original.entities}
+    entities = [one for one in document.entities if (one.start, one.end, one.label) not in present]
+    tags = root.find("{*}Tags")
+    if entities and tags is None:
+        tags = xml.child(root, "Tags")
+        root.find("{*}ReadingOrder" if root.find("{*}ReadingOrder") is not None else "{*}Layout").addprevious(
+            tags
+        )
+        if location := root.get(_SCHEMA_LOCATION):  # Tags came with version 2.1, in the same namespace.
+            root.set(
+                _SCHEMA_LOCATION,
+                re.sub(
+                    r"\S*alto-v?2[.-]0\.xsd", "http://www.loc.gov/standards/alto/v2/alto-2-1.xsd", location
+                ),
+            )
+    for count, entity in enumerate(entities, 1):
+        name = f"{OWN_TAG}{count}"
+        text = " ".join(entity.text.split())
+        xml.child(
+            tags,
+            "NamedEntityTag",
+            ID=name,
+            TYPE=entity.label,
+            LABEL=text,
+            DESCRIPTION=entity.normalized or text,
+        ).tail = "\n"
+        for _, _, string in builder.placed[overlapping(builder.placed, entity.start, entity.end)]:
+            string.set("TAGREFS", f"{string.get('TAGREFS', '')} {name}".strip())
+    return {".xml": xml.serialised(root)}
+
+
+FORMAT = Format(
+    "alto",
+    (".xml", ".alto"),
+    lambda source: xml.root_name(source) == "alto",
+    read,
+    write_files=write_files,
+    annotates_source=True,
+)

@@ -1,0 +1,182 @@
+"""From lines of placed words to a Document, with words that were hyphenated across lines made whole."""
+
+import math
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PureWindowsPath
+from typing import Any, NamedTuple
+
+from gritner.document import Box, Document, Page, PageWord
+from gritner.formats.source import Source
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".jp2", ".webp", ".bmp", ".gif", ".pnm")
+SOFT_HYPHEN = "\u00ad"
+_DIVIDING = f"{SOFT_HYPHEN}¬"  # These mark nothing but a divided word.
+_HYPHENS = f"{_DIVIDING}-‐⸗"
+_MARKS_AROUND = re.compile(r"^(\W*)(.*\w|)(\W*)$")
+
+Edges = tuple[float, float, float, float]  # Left, top, right, bottom.
+
+
+class Piece(NamedTuple):
+    text: str
+    edges: Edges | None = None
+    confidence: float | None = None
+    origin: Any = None  # Where the file has it, for writing entities back.
+    whole: str | None = None  # On both parts of a divided word, if the file spells the word out.
+
+
+class Placed(NamedTuple):
+    start: int
+    end: int
+    origin: Any
+
+
+class PageBuilder:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._parts: list[str] = []
+        self._size, self._gap = 0, ""
+        self._last: Piece | None = None
+        self._words: list[PageWord] = []
+        self._pages: list[Page] = []
+        self.placed: list[Placed] = []  # One for each piece that has an origin.
+
+    def page(self, size: Sequence[float | None] | None = None, image: str | None = None) -> None:
+        """`size` ends in the width and the height, as a page's edges do."""
+        width, height = size[-2:] if size else (None, None)
+        self._pages.append(Page(len(self._pages) + 1, self._size, width, height, image))
+        self.paragraph()
+
+    def paragraph(self) -> None:
+        self._gap = "\n\n"
+
+    def line(self, pieces: Iterable[Piece]) -> None:
+        words = [
+            piece._replace(text=text) if (text := " ".join(piece.text.split())) != piece.text else piece
+            for piece in pieces
+        ]
+        words = [word for word in words if word.text]
+        if len(words) > 1 and words[-1].text in (*_DIVIDING, "⸗"):
+            words[-2:] = [words[-2]._replace(text=words[-2].text + words[-1].text)]
+        if words and not self._pages:
+            self.page()
+        for position, word in enumerate(words):
+            if position or not self._continue_word(word):
+                self._add_word(word)
+        self._gap = "\n" if words else self._gap
+        self._source.check_size(self._size)
+
+    def document(self) -> Document:
+        return Document("".join(self._parts), words=self._words, pages=self._pages, **self._source.identity())
+
+    def _boxes(self, piece: Piece) -> tuple[Box, ...]:
+        return (Box(len(self._pages), *piece.edges),) if piece.edges else ()
+
+    def _add_word(self, piece: Piece) -> None:
+        gap = self._gap if self._last else ""
+        if gap == "\n\n" and piece.text[0].islower() and self._parts[-1][-1] not in ".!?":
+            gap = "\n"  # The sentence goes on in the next column or on the next page.
+        start = self._size + len(gap)
+        self._parts += [gap, piece.text]
+        self._size, self._gap, self._last = start + len(piece.text), " ", piece
+        self._words.append(PageWord(start, self._size, self._boxes(piece), piece.confidence))
+        if piece.origin is not None:
+            self.placed.append(Placed(start, self._size, piece.origin))
+
+    def _continue_word(self, piece: Piece) -> bool:
+        if not self._last:
+            return False
+        head = _joining_head(self._parts[-1], piece.text, same_paragraph=self._gap == "\n")
+        if piece.whole and piece.whole == self._last.whole and self._parts[-1][-1] in _HYPHENS:
+            head = self._parts[-1].rstrip(_HYPHENS)
+            before, after = _MARKS_AROUND.split(head + piece.text)[1::2]
+            text = before + _MARKS_AROUND.split(" ".join(piece.whole.split()))[2] + after
+        elif head is None:
+            return False
+        else:
+            text = head + piece.text
+        head = head[: len(text)]
+        first = self._words.pop()
+        self._parts[-1], self._size = text, first.start + len(text)
+        confidences = [one for one in (first.confidence, piece.confidence) if one is not None]
+        boxes = first.boxes + self._boxes(piece)
+        self._words.append(PageWord(first.start, self._size, boxes, min(confidences, default=None)))
+        if self._pages[-1].start > first.start:
+            self._pages[-1] = self._pages[-1]._replace(start=self._size)
+        if piece.origin is not None:
+            self.placed[-1] = self.placed[-1]._replace(end=first.start + len(head))
+            self.placed.append(Placed(first.start + len(head), self._size, piece.origin))
+        self._gap, self._last = " ", piece
+        return True
+
+
+def _joining_head(first: str, second: str, same_paragraph: bool) -> str | None:
+    """What stays of a line's last word if the next line's first word completes it."""
+    head = first.rstrip(_HYPHENS)
+    if head == first or not head[-1:].strip() or head[-1].isdigit() or not second[0].isalpha():
+        return None
+    if not (same_paragraph or second[0].islower()):
+        return None
+    if first[-1] in _DIVIDING:
+        return head
+    if len(first) - len(head) > 1 or second in (
+        "and",
+        "or",
+        "und",
+        "oder",
+    ):  # A dash, or "pre- and post-war".
+        return None
+    is_compound = "-" in head or "-" in second[:-1] or (second[0].isupper() and not head.isupper())
+    return f"{head}-" if is_compound else head
+
+
+def number(value: str | None) -> float | None:
+    """A missing or odd coordinate costs a word its box, not its text."""
+    try:
+        parsed = float((value or "").replace(",", "."))
+    except ValueError:
+        return None
+    return parsed if math.isfinite(parsed) else None
+
+
+def share(value: str | None, out_of: float = 1) -> float | None:
+    parsed = number(value)
+    return (
+        None if parsed is None or parsed < 0 else round(min(parsed / (100 if parsed > 1 else out_of), 1), 4)
+    )
+
+
+def around(points: Sequence[float | None]) -> Edges | None:
+    """The rectangle around points given as x, y, x, y, ..."""
+    known = [one for one in points if one is not None]
+    if len(known) < max(len(points), 4):
+        return None
+    return min(known[::2]), min(known[1::2]), max(known[::2]), max(known[1::2])
+
+
+def sized(values: Iterable[str | None]) -> Edges | None:
+    """From left, top, width and height."""
+    left, top, width, height = map(number, values)
+    if left is None or top is None or width is None or height is None:
+        return None
+    return left, top, left + width, top + height
+
+
+def picture_beside(source: Source, name: str | None) -> str | None:
+    """The scan of a page. Whatever path the file names, only its own folder and the one above count."""
+    if source.is_pipe:
+        return None
+    path = Path(source.name)
+    parts = [
+        part
+        for part in PureWindowsPath(name or "").parts[-2:]
+        if part != ".." and not PureWindowsPath(part).anchor
+    ]
+    named = [
+        folder.joinpath(*tail) for folder in (path.parent, path.parent / "..") for tail in (parts[-1:], parts)
+    ]
+    alike = [path.with_name(path.name.split(".")[0] + suffix) for suffix in PICTURE_SUFFIXES[:5]]
+    found = (one for one in named + alike if one.suffix.lower() in PICTURE_SUFFIXES and os.path.isfile(one))  # noqa: PTH113
+    return next(map(os.path.normpath, found), None)

@@ -1,0 +1,88 @@
+"""Scans and photographs, multi-page TIFF too."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING
+
+from gritner.document import Document
+from gritner.formats.base import Format
+from gritner.formats.limits import MAX_IMAGE_PIXELS
+from gritner.formats.pages.builder import PICTURE_SUFFIXES, PageBuilder
+from gritner.formats.pages.recognition import Recogniser
+from gritner.formats.pages.tsv import Row, add_rows
+from gritner.formats.source import Source
+from gritner.parallel import ordered_map, usable_cores
+from gritner.progress import track
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_MAGIC = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|RIFF....WEBP|\0\0\0\x0cjP  |GIF8[79]a", re.DOTALL
+)
+_DECODERS = ("PNG", "JPEG", "TIFF", "JPEG2000", "WEBP", "BMP", "GIF", "PPM")
+warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # We have a limit of our own.
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator["Image"]:
+    from PIL import Image
+
+    too_large = f"the picture has more than {MAX_IMAGE_PIXELS:,} pixels; scale it down or divide it"
+    try:
+        with Image.open(source.path(), formats=_DECODERS) as image:
+            yield image
+    except Image.DecompressionBombError as error:
+        raise source.error(too_large) from error
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError) as error:
+        raise source.error(
+            f"the picture is damaged or of an unknown kind ({error}); save it again as PNG"
+        ) from error
+
+
+def _flattened(image: "Image", page: int) -> "Image":
+    """The page upright, in eight bits, on white."""
+    from PIL import Image, ImageOps
+
+    image.seek(page - 1)
+    if image.width * image.height > MAX_IMAGE_PIXELS:
+        raise Image.DecompressionBombError
+    upright = ImageOps.exif_transpose(image)
+    if upright.mode.startswith("I"):  # Converting would clip 16 bits, not scale them.
+        upright = upright.convert("I").point(lambda value: value / 256)
+    if upright.has_transparency_data:
+        upright = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright.convert("RGBA"))
+    grey = upright.convert("L")
+    grey.info = {"dpi": image.info.get("dpi", (0, 0))}
+    return grey
+
+
+def picture(source: Source, page: int) -> "Image":
+    with _opened(source) as image:
+        return _flattened(image, min(page, _page_count(image)))
+
+
+def _page_count(image: "Image") -> int:
+    return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+
+
+def _jobs(source: Source) -> Iterator[Callable[[], list[Row]]]:
+    recogniser = Recogniser(source)
+    with _opened(source) as image:
+        for page in range(1, _page_count(image) + 1):
+            yield recogniser.job(page, partial(_flattened, image, page))
+
+
+def read(source: Source) -> Iterator[Document]:
+    builder = PageBuilder(source)
+    for rows in track(ordered_map(lambda job: job(), _jobs(source), usable_cores()), "Recognising", "pages"):
+        edges = rows[0].edges if rows else None
+        builder.page(edges, source.identity()["source"])
+        add_rows(builder, rows)
+    yield builder.document()
+
+
+FORMAT = Format("image", PICTURE_SUFFIXES, lambda source: bool(_MAGIC.match(source.head)), read)

@@ -1,0 +1,85 @@
+import csv
+import shutil
+
+import pytest
+from lxml import etree
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+import gritner
+from gritner.document import Box, Document, Page, PageWord, Repair
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def page(tmp_path):
+    Image.new("L", (200, 100), 255).save(tmp_path / "p.png")
+    document = Document("=Ann Lee saw Lodnon <script>alert(1)</script> tday", id="p", source="p.png")
+    document.pages = [Page(1, 0, 200, 100, str(tmp_path / "p.png"))]
+    document.words = [PageWord(a, b, (Box(1, a, 5, b, 15),)) for a, b in [(0, 4), (5, 8), (13, 19)]]
+    document.repairs = [Repair(13, 19, "London"), Repair(46, 50, "today")]
+    document.entities = [
+        document.entity(0, 8, "PER", confidence=0.6, normalized="=Ann Lee"),
+        document.entity(13, 19, "LOC", confidence=0.9, normalized="London"),
+    ]
+    return document
+
+
+def test_csv_has_a_row_a_mention_and_no_formula(page, tmp_path):
+    gritner.write(page, tmp_path / "a.csv")
+    first, second = rows(tmp_path / "a.csv")
+    assert [first[key] for key in ("file", "page", "box", "text")] == ["p.png", "1", "0 5 8 15", "'=Ann Lee"]
+    assert [second[key] for key in ("normalized", "type", "confidence")] == ["London", "LOC", "0.9"]
+    assert second["context"] == f"'{page.text}"
+
+
+def test_the_index_gathers_the_spellings_of_a_name(tmp_path):
+    mentions = [("Thrumbleton",) * 2] * 3 + [("THRUMBLETON",) * 2, ("Thrumblcton",) * 2, ("Thrumbeton",) * 2]
+    mentions += [("Lodnon", "London"), ("London",) * 2, ("Austria",) * 2, ("Austrian",) * 2]
+    documents = [Document(text, "d") for text, _ in mentions]
+    for document, (text, meant) in zip(documents, mentions, strict=True):
+        document.entities = [document.entity(0, len(text), "LOC", normalized=meant)]
+    gritner.write(documents, tmp_path / "a.names.csv")
+    found = rows(tmp_path / "a.names.csv")
+    assert [(row["name"], row["count"]) for row in found] == [
+        ("Thrumbleton", "6"),
+        ("London", "2"),
+        ("Austria", "1"),
+        ("Austrian", "1"),
+    ]
+    assert found[1]["spellings"] == "Lodnon (1); London (1)"
+
+
+def test_tei_marks_names_pages_and_repairs(page, tmp_path):
+    gritner.write(page, tmp_path / "a.tei.xml")
+    division = etree.parse(tmp_path / "a.tei.xml").find(".//{*}div")
+    assert division.findtext(".//{*}placeName//{*}corr") == "London"
+    assert division.find(".//{*}pb").get("n") == "1"
+    etree.strip_elements(division, "{*}corr")
+    assert "".join(division.itertext()).strip() == page.text
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_the_report_in_a_browser(page, tmp_path):
+    gritner.write(page, tmp_path / "a.html")
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        requests = []
+        tab.on("request", lambda request: requests.append(request.url))
+        tab.goto((tmp_path / "a.html").as_uri())
+        assert tab.text_content(".text") == page.text
+        assert [url for url in requests if not url.startswith("data:")] == [(tmp_path / "a.html").as_uri()]
+
+        tab.hover("span.repaired")
+        assert (
+            tab.evaluate("getComputedStyle(document.querySelector('span.repaired'), '::after').content")
+            == '"today"'
+        )
+        tab.fill("#confidence", "70")
+        assert (tab.text_content("#shown"), tab.locator("rect:visible").count()) == ("1 of 2 shown", 1)
+        tab.get_by_label("LOC (1)").uncheck()
+        assert tab.locator("rect:visible").count() == 0

@@ -1,0 +1,194 @@
+import pytest
+from lxml import etree
+
+import gritner
+from gritner.document import Box
+from gritner.errors import GritnerError, InputError
+
+ALTO = """<?xml version="1.0" encoding="UTF-8"?>
+<alto xmlns="http://www.loc.gov/standards/alto/ns-v3#"><Layout><Page WIDTH="500" HEIGHT="300"><PrintSpace>
+<TextBlock ID="second"><TextLine><String CONTENT="Goodbye." HPOS="0" VPOS="90" WIDTH="9" HEIGHT="9"/>
+</TextLine></TextBlock>
+<TextBlock ID="first" IDNEXT="second"><TextLine>
+<String CONTENT="To" HPOS="0" VPOS="0" WIDTH="20" HEIGHT="10" WC="0.9"/><SP/>
+<String CONTENT="(Man" HPOS="30" VPOS="0" WIDTH="40" HEIGHT="10" WC="0.8" SUBS_TYPE="HypPart1"
+ SUBS_CONTENT="Manchester"/><HYP CONTENT="-"/></TextLine><TextLine>
+<String CONTENT="chester)" HPOS="0" VPOS="20" WIDTH="70" HEIGHT="10" WC="0.6" SUBS_TYPE="HypPart2"
+ SUBS_CONTENT="Manchester"/></TextLine></TextBlock></PrintSpace></Page></Layout></alto>"""
+
+PAGE = """<PcGts xmlns="http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15">
+<Page imageFilename="a.png" imageWidth="500" imageHeight="300">
+<ReadingOrder><OrderedGroup id="g"><RegionRefIndexed index="10" regionRef="b"/>
+<RegionRefIndexed index="9" regionRef="c"/></OrderedGroup></ReadingOrder>
+<TextRegion id="a"><TextEquiv><Unicode>Left out.</Unicode></TextEquiv></TextRegion>
+<TextRegion id="b"><TextLine id="b1"><Coords points="0,50 90,50 90,60 0,60"/>
+<TextEquiv index="1"><Unicode>Wrong</Unicode></TextEquiv>
+<TextEquiv index="0"><Unicode>Right.</Unicode></TextEquiv>
+</TextLine></TextRegion>
+<TextRegion id="c"><TextLine id="c1" custom="readingOrder {index:0;}"><Coords points="0,0 90,0 90,10 0,10"/>
+<Word id="w1"><Coords points="0,0 20,10"/><TextEquiv conf="0.5"><Unicode>To</Unicode></TextEquiv></Word>
+<Word id="w2"><Coords points="30,0 60,10"/><TextEquiv><Unicode>New</Unicode></TextEquiv></Word></TextLine>
+<TextLine id="c2"><Coords points="0,20 90,30"/><TextEquiv><Unicode>York!</Unicode></TextEquiv></TextLine>
+</TextRegion></Page></PcGts>"""
+
+HOCR = """<html><head><title/></head><body><div class='ocr_page' title='bbox 0 0 500 300'>
+<p class='ocr_par'><span class='ocr_header' title='bbox 0 0 90 10'>
+<span class='ocrx_word' title='bbox 0 0 40 10; x_wconf 1'><strong>Café</strong></span></span></p>
+<p class='ocr_par'><span class='ocr_caption' title='bbox 0 20 90 30'>
+<span class='ocrx_word' title='bbox 0 20 40 30; x_wconf 90'>AT&T</span></span>
+<span class='ocr_line' title='bbox 0 40 90 50'>Only lines</span></p></div>
+<div class='ocr_page' title='bbox 0 0 500 300'><span class='ocr_textfloat' title='bbox 1 2 3 4'>Rome</span></div>
+</body></html>"""
+
+HEADER = "level\tpage_num\tblock_num\tpar_num\tline_num\tword_num\tleft\ttop\twidth\theight\tconf\ttext"
+
+
+def tsv(*lines):
+    rows = [
+        f"5\t1\t1\t1\t{number}\t{place}\t{10 * place}\t{20 * number}\t8\t10\t91.5\t{word}"
+        for number, line in enumerate(lines, 1)
+        for place, word in enumerate(line.split(), 1)
+    ]
+    return "\n".join([HEADER, "1\t1\t0\t0\t0\t0\t0\t0\t500\t300\t-1\t", *rows]) + "\n"
+
+
+def only(path):
+    [document] = gritner.read(path)
+    return document
+
+
+def mark(document, name, label):
+    start = document.text.index(name)
+    document.entities.append(document.entity(start, start + len(name), label))
+    return document.entities[-1]
+
+
+def test_an_alto_word_in_two_parts_appears_once_with_both_boxes(write):
+    document = only(write("a.xml", ALTO))
+    assert document.text == "To (Manchester)\n\nGoodbye."
+    assert mark(document, "Manchester", "LOC").boxes == (Box(1, 30, 0, 70, 10), Box(1, 0, 20, 70, 30))
+    assert [word.confidence for word in document.words] == [0.9, 0.6, None]
+
+
+def test_page_follows_the_order_and_the_lowest_index_and_misses_no_region(write):
+    document = only(write("a.xml", PAGE))
+    assert document.text == "To New\nYork!\n\nRight.\n\nLeft out."
+    assert mark(document, "New\nYork", "LOC").boxes == (Box(1, 30, 0, 60, 10), Box(1, 0, 20, 90, 30))
+
+
+def test_hocr_headers_captions_and_bare_lines_are_read(write):
+    document = only(write("a.hocr", HOCR))
+    assert document.text == "Café\n\nAT&T\nOnly lines\n\nRome"
+    assert [word.confidence for word in document.words[:2]] == [0.01, 0.9]
+    assert (mark(document, "Rome", "LOC").page, mark(document, "lines", "LOC").page) == (2, 1)
+
+
+def test_in_tsv_quotes_and_null_are_words(write):
+    assert only(write("a.tsv", tsv('"Dear NA null', 'sir," "Hi,"'))).text == '"Dear NA null\nsir," "Hi,"'
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "text"),
+    [
+        ("in Lon-", "don now", "in London now"),
+        ("in Lon¬", "don", "in London"),
+        ("WASH-", "INGTON", "WASHINGTON"),
+        ("Anglo-", "Saxon", "Anglo-Saxon"),
+        ("Stratford-", "upon-Avon", "Stratford-upon-Avon"),
+        ("pre-", "and post-war", "pre-\nand post-war"),
+        ("so -", "then", "so -\nthen"),
+        ("1914-", "1918", "1914-\n1918"),
+    ],
+)
+def test_hyphens_at_line_ends(write, first, second, text):
+    assert only(write("a.tsv", tsv(first, second))).text == text
+
+
+@pytest.mark.parametrize(("content", "name"), [(ALTO, "Manchester"), (PAGE, "New\nYork")])
+def test_entities_are_written_back_once_and_read_again(write, tmp_path, content, name):
+    document = only(write("a.xml", content))
+    to, expected = "alto" if content is ALTO else "page", [mark(document, name, "LOC")]
+    gritner.write(document, tmp_path / "b.xml", to=to)
+    gritner.convert(tmp_path / "b.xml", tmp_path / "c.xml")
+    for written in (only(tmp_path / "b.xml"), only(tmp_path / "c.xml")):
+        assert (written.text, written.entities) == (document.text, expected)
+    root = etree.parse(tmp_path / "c.xml").getroot()
+    if to == "alto":
+        assert [etree.QName(child).localname for child in root] == ["Tags", "Layout"]
+        assert len(root.findall(".//{*}String[@TAGREFS]")) == 2
+    else:
+        assert [one.getparent().get("id") for one in root.iter("{*}Labels")] == ["w2", "c2"]
+        assert (
+            root.find(".//*[@id='c1']")
+            .get("custom")
+            .startswith("readingOrder {index:0;} place {offset:3; length:3;")
+        )
+
+
+def test_entities_are_not_written_into_a_file_whose_text_differs(write, tmp_path):
+    document = only(write("a.xml", ALTO))
+    write("a.xml", ALTO.replace("Goodbye", "Farewell"))
+    with pytest.raises(GritnerError, match="differs"):
+        gritner.write(document, tmp_path / "b.xml", to="alto")
+
+
+def test_xml_never_loads_an_external_entity(write):
+    secret = write("secret.txt", "hidden")
+    path = write(
+        "a.xml", f'<!DOCTYPE PcGts [<!ENTITY x SYSTEM "{secret.as_uri()}">]>' + PAGE.replace("Right", "&x;")
+    )
+    with pytest.raises(InputError, match="unsafe") as error:
+        only(path)
+    assert "hidden" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.xml", ALTO[:400], "damaged"),
+        ("a.xml", "<alto>" + "<a>" * 5000 + "</a>" * 5000 + "</alto>", "damaged"),
+        ("a.xml", "<mets/>", "neither ALTO nor PAGE"),
+        ("a.hocr", HOCR[:400], "cut short"),
+        ("a.hocr", HOCR.replace("Rome", "<b>" * 5000 + "Rome"), "nested"),
+        ("a.html", "<html><body>Hello</body></html>", "not hOCR"),
+        ("a.tsv", tsv("a b") + "5\t1\n", "line 5"),
+    ],
+    ids=range(7),
+)
+def test_damaged_files(write, name, content, message):
+    with pytest.raises(InputError, match=message):
+        only(write(name, content))
+
+
+def test_a_file_cannot_name_a_picture_elsewhere(write):
+    private = write("private/photo.png", "x")
+    path = write("scans/1901/page/a.xml", PAGE.replace("a.png", str(private)))
+    assert only(path).pages[0].image is None
+    beside = write("scans/1901/photo.png", "x")
+    assert only(path).pages[0].image == str(beside)
+
+
+def test_a_scan_with_its_ocr_beside_it_is_read_once(write, tmp_path):
+    write("p1.alto.xml", ALTO), write("p1.png", "never opened")
+    assert only(tmp_path).pages[0].image == str(tmp_path / "p1.png")
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "phrase", "times"),
+    [
+        ("hocr-tesseract5.hocr", 524, "England", 3),
+        ("hocr-ocropy-lines.html", 502, "Alice", 7),
+        ("hocr-kraken.hocr", 204, "&tre", 1),
+        ("alto2-abbyy-hyphens.xml", 127, "naissance", 1),
+        ("alto3-tesseract.xml", 62, "Guſtav Krüger", 2),
+        ("alto4-no-spaces.xml", 113, "Zittauer", 1),
+        ("page2018-words.xml", 134, "Hartkopf", 3),
+        ("page2017-lines.xml", 264, "Bemerkungen und Beobachtungen", 1),
+        ("tesseract-no-header.tsv", 60, "lazy fox", 4),
+        ("pdf-text-layer.pdf", 403, "GAVIN NEWSOM", 1),
+    ],
+)
+def test_real_files(shared, name, words, phrase, times):
+    document = only(shared / "samples" / name)
+    assert (len(document.words), " ".join(document.text.split()).count(phrase)) == (words, times)
+    assert all(word.boxes for word in document.words)

@@ -1,0 +1,123 @@
+import csv
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+import gritner
+from gritner.errors import GritnerError, InputError
+from gritner.formats import tesseract as program
+from gritner.formats.pages import images
+
+
+@pytest.fixture(autouse=True)
+def own_page_cache(monkeypatch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setattr(
+        "gritner.formats.pages.recognition.cache_path", lambda *key: folder / str(abs(hash(key)))
+    )
+
+
+def scan(text):
+    image = Image.new("L", (900, 200), 255)
+    ImageDraw.Draw(image).text((50, 70), text, font=ImageFont.load_default(40))
+    return image
+
+
+def pdf(text, rotation=0, trailer=""):
+    content = f"BT /F 12 Tf 14 TL 20 170 Td {text} ET"
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 200]/Rotate {rotation}/Contents 4 0 R"
+        "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
+        f"<</Length {len(content)}>>stream\n{content}\nendstream",
+    ]
+    body = "".join(f"{number} 0 obj\n{one}\nendobj\n" for number, one in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R{trailer}>>\n%%EOF"
+
+
+ENCRYPTED = pdf(
+    "", trailer=f"/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>"
+)
+
+
+def test_a_text_layer_has_boxes_from_the_top_and_whole_words(write):
+    [document] = gritner.read(write("a.pdf", pdf("(We saw Man-) Tj (chester today) '")))
+    assert document.text == "We saw Manchester today"
+    first, second = document.words[2].boxes
+    assert (first.top, second.left, second.top) == pytest.approx((20, 20, 34), abs=3)
+
+
+def test_boxes_turn_with_the_page(write):
+    [document] = gritner.read(write("a.pdf", pdf("(Rome) Tj", rotation=90)))
+    [box] = document.words[0].boxes
+    assert document.pages[0][2:4] == (200, 300)
+    assert (box.left, box.top) == pytest.approx((168, 20), abs=3)
+
+
+@pytest.mark.parametrize("name", ["a.tiff", "a.pdf"])
+def test_each_page_is_recognised_once(tesseract, tmp_path, monkeypatch, name):
+    scan("We sailed to London").save(
+        tmp_path / name, save_all=True, append_images=[scan("Then home")], resolution=72
+    )
+    [document] = gritner.read(tmp_path / name)
+    assert document.text == "We sailed to London\n\nThen home"
+    assert document.words[4].boxes[0][:3] == pytest.approx((2, 50, 80), abs=6)
+    monkeypatch.setattr(program, "recognize", None)
+    assert list(gritner.read(tmp_path / name)) == [document]
+
+
+@pytest.mark.parametrize("kind", ["16 bits", "transparent", "turned"])
+def test_pictures_as_scanners_and_phones_save_them(tesseract, tmp_path, kind):
+    image, exif = scan("We sailed to London"), Image.Exif()
+    if kind == "16 bits":
+        image = Image.fromarray(np.asarray(image, np.uint16) * 200 + 5000)
+    elif kind == "transparent":
+        image = Image.merge("LA", [Image.new("L", image.size), image.point(lambda grey: 255 - grey)])
+    else:
+        image, exif[0x0112] = image.rotate(90, expand=True), 6
+    image.save(tmp_path / "a.png", exif=exif)
+    assert next(gritner.read(tmp_path / "a.png")).text == "We sailed to London"
+
+
+def test_too_many_pixels(tesseract, tmp_path, monkeypatch):
+    monkeypatch.setattr(images, "MAX_IMAGE_PIXELS", 1000)
+    scan("a").save(tmp_path / "a.png")
+    with pytest.raises(InputError, match="more than 1,000 pixels"):
+        list(gritner.read(tmp_path / "a.png"))
+
+
+def test_a_missing_pack_or_program_names_its_install_command(tesseract, tmp_path, monkeypatch):
+    scan("a").save(tmp_path / "a.png")
+    monkeypatch.setattr(program, "installed_packs", frozenset)
+    with pytest.raises(GritnerError, match="apt install tesseract-ocr-est"):
+        list(gritner.read(tmp_path / "a.png", language="et"))
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(GritnerError, match="apt install tesseract-ocr"):
+        program.program.__wrapped__()
+
+
+def test_bad_files_in_a_folder_are_named_and_the_rest_written(tesseract, run, write, tmp_path):
+    (
+        write("scans/1.pdf", ENCRYPTED),
+        write("scans/2.png", b"\x89PNG broken"),
+        write("scans/3.pdf", "%PDF-1.4 x"),
+    )
+    scan("We sailed to London").save(tmp_path / "scans/4.png")
+    status, _, err = run("tag", tmp_path / "scans", "-o", tmp_path / "names.csv")
+    assert status == 2
+    assert all(
+        part in err
+        for part in ("1.pdf: this PDF is encrypted", "2.png: the picture", "3.pdf: this PDF is dam")
+    )
+    [row] = csv.DictReader((tmp_path / "names.csv").read_text("utf-8-sig").splitlines())
+    assert (row["file"][-5:], row["page"], row["text"], row["type"]) == ("4.png", "1", "London", "LOC")
+
+
+@pytest.mark.parametrize(
+    ("name", "phrase"),
+    [("scan-book-review.png", "Kurukshetra University"), ("pdf-scanned.pdf", "Emanuel Goldberg")],
+)
+def test_real_scans(tesseract, shared, name, phrase):
+    assert phrase in " ".join(next(gritner.read(shared / "samples" / name)).text.split())
