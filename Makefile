@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+OPENSEARCH_PREFIX ?= /tmp/gritner-opensearch
+
+.PHONY: demo test test-opensearch
 
 demo: .venv/demo.ready
 	$(BIN)/python examples/demo.py
@@ -13,6 +15,11 @@ test: .venv/test.ready
 	$(BIN)/lint-imports
 	find src -name '*.nb[ic]' -delete  # Numba misses changes to functions in other files.
 	$(BIN)/pytest
+
+# Needs micromamba. The server must be where any user can read it, since it will not run as root.
+test-opensearch: .venv/test.ready
+	test -d $(OPENSEARCH_PREFIX) || micromamba create -y -q -p $(OPENSEARCH_PREFIX) -c conda-forge opensearch=3.5
+	OPENSEARCH_PREFIX=$(OPENSEARCH_PREFIX) $(BIN)/pytest tests/opensearch
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -30,9 +30,9 @@ def test_scores_agree_with_seqscore(write, seed):
     )
     ours = gritner.score(*paths)
     for key, value in [
-        ("precision", theirs.overall.precision),
-        ("recall", theirs.overall.recall),
-        ("f1", theirs.overall.f1),
+        ("precision", theirs.precision),
+        ("recall", theirs.recall),
+        ("f1", theirs.f1),
     ]:
         assert ours[key] == pytest.approx(100 * value)
 

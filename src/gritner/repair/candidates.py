@@ -29,8 +29,8 @@ from gritner.repair.shortlist import (
 from gritner.repair.unknown import RAREST_FORM, offer_guesses, score_as_written
 
 REMEMBERED_SPELLINGS = 50_000
-# Optimistic costs, for pruning: of a seen character that the word lacks, and of a character lost.
-_EXTRA, _LOST = 6.4, 3.2
+# Optimistic costs, for pruning: of a seen character that the word lacks, a stray capital, a character lost.
+_EXTRA, _STRAY, _LOST = 6.4, 5.0, 3.2
 _RARE = np.log(1e-6)
 _NEIGHBOUR_LOG_PRIOR = np.log(2e-5)  # What a word is worth in the search once the text itself has it.
 
@@ -97,26 +97,31 @@ def _scan(
 ) -> None:
     seen, positions, block_letters = rows[0].meant, space.positions, tables.block_letters
     positions[:] = 0
-    capitals = 0
+    capitals, trusted = 0, 0
     for position in range(m):
-        code = fold(seen[position])
-        features[position] = 2 * code + (positions[code] != 0)
-        positions[code] |= 1 << position
         capitals += seen[position] >= FIRST_UPPER
+    for position in range(m):
+        # A capital inside a word of small letters is most likely damage, so any letter may stand there.
+        if position < 2 or seen[position] < FIRST_UPPER or 2 * capitals > m:
+            code = fold(seen[position])
+            features[trusted] = 2 * code + (positions[code] != 0)
+            positions[code] |= 1 << position
+            trusted += 1
+    strays = m - trusted
     floor = max(floor_of(rows), -48.0)
     for block in range(1, len(tables.block_length)):
         top, n = tables.block_log_prior[block], int64(tables.block_length[block])
         if top < floor:
             break
-        spare = top - floor - _LOST * max(n - m, 0)
+        spare = top - floor - _STRAY * strays - _LOST * max(n - m, 0)
         if spare < 0 or n - m > 3:
             continue
-        extras = min(int64(spare * (1 / _EXTRA)), (m + (3 if top > _RARE else 1)) // 3, 4)
-        if m - n > extras:
+        extras = min(int64(spare * (1 / _EXTRA)), (trusted + (3 if top > _RARE else 1)) // 3, 4)
+        if trusted - n > extras:
             continue
         # Bit i of lacks_k: word i lacks more than k of the spelling's characters.
         lacks_0 = lacks_1 = lacks_2 = lacks_3 = lacks_4 = np.uint64(0)
-        for position in range(m):
+        for position in range(trusted):
             lacks = ~block_letters[features[position], block]
             lacks_4 |= lacks_3 & lacks
             lacks_3 |= lacks_2 & lacks
@@ -127,8 +132,8 @@ def _scan(
         while left:
             word = block * BLOCK + _count_bits((left - np.uint64(1)) & ~left)
             left &= left - np.uint64(1)
-            extra = m - _common_length(tables.spelling[word], n, positions, m)
-            best_case = tables.log_prior[word] - _EXTRA * extra - _LOST * max(n - m, 0)
+            extra = trusted - _common_length(tables.spelling[word], n, positions, m)
+            best_case = tables.log_prior[word] - _STRAY * strays - _EXTRA * extra - _LOST * max(n - m, 0)
             if extra <= extras and best_case > floor:
                 _offer_forms(tables, rows, m, mode, word, n, capitals, best_case - floor, space)
                 floor = max(floor_of(rows), floor)

@@ -18,6 +18,9 @@ from gritner.repair.spelling_out import spell_out
 from gritner.segment import rejoined
 
 
+CAPITAL_BIAS = 1.0
+
+
 class Repairer:
     def __init__(self, lexicon: Lexicon, keep: Iterable[str] = (), expected: Noise | None = None) -> None:
         self.lexicon = lexicon
@@ -78,7 +81,7 @@ def _likeliest_path(
     """
     lattice, posterior = estimate.lattice, estimate.posterior
     shape = 2 * lattice.slot + (candidates["form"][lattice.candidate] != LOWER)
-    merit = np.bincount(shape, posterior)[shape] + 1e-3 * posterior
+    merit = np.bincount(shape, posterior)[shape] * CAPITAL_BIAS ** (shape % 2) + 1e-3 * posterior
     best = np.lexsort((-merit, lattice.slot))[np.searchsorted(lattice.slot, np.arange(len(slots)))]
     order = np.argsort(np.bincount(lattice.slot, posterior), kind="stable")
     leaving = dict(zip(slots["source"][order].tolist(), order.tolist(), strict=True))  # The likeliest stays.

@@ -11,7 +11,7 @@ from gritner.knowledge.words import LOWER, TITLE, UPPER
 from gritner.repair.alignment import MAX_EDITS, align, new_grid
 from gritner.repair.error_model import Costs
 
-SIZE = 12
+SIZE = 16
 BEAM = 6.5  # How far below the best a candidate may score, in log space, and still be saved by its context.
 IRREGULAR = 3  # The form of a spelling such as "tHe".
 # How a spelling is to be treated: repaired; repaired, its letter case telling nothing; or left alone.
