@@ -46,7 +46,7 @@ class Tagger:
         all_scores = iter(self._classifier.scores(list(chain.from_iterable(passages))))
         for (document, sentences, reading), texts in zip(stretches, passages, strict=True):
             document.repairs += reading.repairs
-            if reading.foreign_words > max(sum(map(len, texts)) * 0.6, 5):
+            if reading.foreign_words > max(sum(map(len, texts)) * 0.35, 4):
                 self._on_foreign_text()
             scores = pooled(texts, list(islice(all_scores, len(texts))), self._classifier.source.tags)
             for tokens, words, sentence_scores in zip(sentences, reading.sentences, scores, strict=True):

@@ -164,7 +164,7 @@ def _offer_forms(
     draft, spelling = space.draft[0], tables.spelling[word]
     opens_with_capital = rows[0].meant[0] >= FIRST_UPPER
     for form in (LOWER, TITLE, UPPER):
-        share = max(tables.forms[word, form], RAREST_FORM)
+        share = max(tables.forms[word, form], RAREST_FORM[form])
         if mode == CASELESS:
             plausible = form != UPPER or share > 0.05
         elif form == UPPER:

@@ -194,7 +194,7 @@ class ErrorModel:
         lowered, raised = np.zeros((2, SYMBOLS, SYMBOLS))
         lowered[self._letters + MAX_LETTERS, self._letters] = 1 / _SHARE_OF_CAPITALS
         raised[self._letters, self._letters + MAX_LETTERS] = 1
-        raised.flat[SHOUT] = 0.3
+        raised.flat[SHOUT], lowered.flat[SHOUT] = 0.3, 1
         return lowered, raised
 
     def _spacing(self) -> np.ndarray:

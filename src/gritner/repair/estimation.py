@@ -18,14 +18,16 @@ from gritner.repair.spacing import MAX_PIECES
 ROUNDS = 4
 # Each array of rates is in edits a character, for each of error_model.KINDS.
 FIRST_RATES = np.array([0.03, 0.01, 0.01, 0.01, 0.003, 0.002, 0.003])
-# A new name is often a variant of a known one, or two words in one. That must not pass for noise.
-VARIANT_RATES, COMPOUND = np.array([0.003, 0.0, 0.005, 0.0, 0.0, 0.0, 0.0]), 0.02
+COMPOUND = 0.02  # A new word is often two in one, which must not pass for a lost space.
 PRIOR_CHARACTERS = 30.0  # How much text the expected rates are worth.
 CONFUSION_PRIOR = 2.0  # How many sightings of one edit the tables are worth.
 CLEAN_RATE = 0.015  # Well below this rate of edits, a known word is taken to be what it seems.
+NEW_NAME = 0.5  # An unknown name gets this share of that trust.
+SHORT = 3  # Shorter words are so often abbreviations that they do not count towards the rates.
 OCR_BURST = 2.0  # OCR's errors cluster, so in a word that is plainly damaged each edit gains this much.
-OWN_WORDS, OWN_WORDS_HALF = 0.2, 100.0  # The text's own words take this share, half of it at that length.
+OWN_WORDS, OWN_WORDS_HALF = 0.15, 100.0  # The text's own words take this share, half of it at that length.
 OWN_PAIRS, OWN_PAIRS_HALF = 0.25, 2.0
+RELATED_WORDS = 0.2  # A text that speaks of Bosnians is likely to speak of Bosnia.
 OTHER_FORMS = 0.1  # How much a word in one letter case speaks for its other forms.
 # Errors repeat too, so a rare spelling earns only part of the gain from being repeated.
 RARE, REPEAT_NAME, REPEAT_RARE = 1e-6, 0.5, 0.35
@@ -73,7 +75,7 @@ class Estimate:
         self._foreign_chances = foreign_chances(tables, candidates[self._written], layout.modes)
 
         self._number_edits(errors)
-        self._priors = self._with_variants(np.exp(candidates["log_prior"].astype(np.float64)))
+        self._priors = self._with_compounds(np.exp(candidates["log_prior"].astype(np.float64)))
         self._describe_candidates(tables)
         opens_sentence = slots["source"] == slots["target"][slots["spelling"] == 0][slots["sentence"]]
         self._firsts, self._seconds, self._arc_chances = weigh_arcs(
@@ -99,7 +101,11 @@ class Estimate:
         self._lengths = np.where(layout.modes[self._spelling] == FIXED, 0.0, candidates["length"])
         self._form_share = np.where(is_known, tables.forms[candidates["word"], form], _UNKNOWN_FORMS[form])
         is_join = (layout.codes == SPACE).any(axis=1)[self._spelling]
-        self._replaces_word = (is_known[written] | is_join) & self._is_edited
+        is_name = (form[written] != LOWER) & ~candidates["is_irregular"][written]
+        self._replaces_word = np.where(is_known[written] | is_join, 1, NEW_NAME * is_name) * self._is_edited
+        self._is_short = np.minimum(candidates["length"], candidates["length"][written]) < SHORT
+        stems = np.ascontiguousarray(candidates["meant"][:, :4]).view(np.uint32).ravel()
+        self._is_relative = (stems == stems[written]) & self._is_edited
         rare_weight = np.where(~self._is_edited & (form != LOWER), REPEAT_NAME, REPEAT_RARE)
         self._repeat_weight = np.where(self._priors < RARE, rare_weight, 1)
         is_garbled = (self._priors[written] < RARE / 10) & is_known
@@ -121,17 +127,8 @@ class Estimate:
         is_plain = (~self._is_edited | (candidates["length"] > 2))[lattice.candidate]
         self._is_telling = is_plain[self._firsts] & is_plain[self._seconds]
 
-    def _with_variants(self, priors: np.ndarray) -> np.ndarray:
-        candidates, slots = self._candidates, self._layout.slots
-        chance = self._edit_chances @ VARIANT_RATES
-        chance[0] = 1
-        is_name = (
-            (candidates["form"] != LOWER) & (candidates["word"] > UNKNOWN) & (candidates["edits"][:, 0] > 0)
-        )
-        variants = np.bincount(self._spelling, is_name * priors * chance[self._candidate_edits].prod(axis=1))
-        is_regular = np.array([word.istitle() or word.isupper() for word in self._layout.spellings])
-        priors[self._written] += variants * is_regular
-
+    def _with_compounds(self, priors: np.ndarray) -> np.ndarray:
+        slots = self._layout.slots
         pieces = slots[slots["target"] - slots["source"] < MAX_PIECES]
         if len(pieces):
             piece_priors = np.log(priors[self._written[pieces["spelling"]]].clip(max=3e-4))
@@ -171,6 +168,10 @@ class Estimate:
             np.bincount(self._word, uses)[self._word] - np.bincount(self._spelling, uses)[self._spelling]
         )
         own = step * (same_form.clip(0) + OTHER_FORMS * self._form_share * same_word.clip(0))
+        is_real_word = self._priors[self._written] > RARE
+        own[self._written] += (
+            RELATED_WORDS * np.bincount(self._spelling, own * self._is_relative) * is_real_word
+        )
         in_any_form = np.bincount(self._word_of_spelling, self._priors + own)[self._word_of_spelling]
         gain = _repetition_gain(in_any_form, self._repeats[self._spelling], step)
         return own, gain * self._repeat_weight
@@ -205,19 +206,27 @@ class Estimate:
         )
         logs = np.log(np.where(edits == 0, 1, (chance[edits] * excess).clip(max=0.9))).sum(axis=1)
         logs -= self.rates.sum() * self._lengths
-        logs -= self._replaces_word * np.log1p((CLEAN_RATE / self.rates.sum()) ** 2)
+        trust = np.log1p((CLEAN_RATE / self.rates.sum()) ** 2)
+        logs -= trust * self._replaces_word
         logs += OCR_BURST * self.rates[KINDS.index("ocr")] / self.rates.sum() * self._further_edits
-        slot_logs = np.where(self._slot_edits == 0, 0, np.log(chance)[self._slot_edits])
+        slot_logs = np.where(self._slot_edits == 0, 0, np.log(chance)[self._slot_edits] - trust)
         return logs[self.lattice.candidate] + slot_logs[self.lattice.slot]
 
     def _count_edits(self, uses: np.ndarray, slot_uses: np.ndarray) -> None:
-        edits = self._candidate_edits
-        self.edit_counts = np.bincount(edits.ravel(), np.repeat(uses, MAX_EDITS), len(self.edits))
-        self.edit_counts += np.bincount(self._slot_edits, slot_uses, len(self.edits))
-        self.edit_counts[0] = 0
-        self.characters = float(uses @ self._lengths)
+        def counted(uses: np.ndarray) -> np.ndarray:
+            size = len(self.edits)
+            counts = np.bincount(self._candidate_edits.ravel(), np.repeat(uses, MAX_EDITS), size)
+            counts += np.bincount(self._slot_edits, slot_uses, size)
+            counts[NO_EDIT] = 0
+            return counts
+
+        long_uses = uses * ~self._is_short
+        self.edit_counts, self.characters = counted(uses), float(uses @ self._lengths)
         blame = self._edit_chances * self.rates
-        self.kind_counts = self.edit_counts @ (blame / blame.sum(axis=1, keepdims=True))
+        self.kind_counts = counted(long_uses) @ (blame / blame.sum(axis=1, keepdims=True))
+        self.kind_counts *= (self.characters + PRIOR_CHARACTERS) / (
+            long_uses @ self._lengths + PRIOR_CHARACTERS
+        )
         self.rates = (self.kind_counts + PRIOR_CHARACTERS * self._expected.rates) / (
             self.characters + PRIOR_CHARACTERS
         )

@@ -51,7 +51,7 @@ def weigh_arcs(
             priors[lattice.candidate[edge]],
         )
         if candidate.word > UNKNOWN:
-            share[edge] = max(tables.forms[candidate.word, candidate.form], RAREST_FORM)
+            share[edge] = max(tables.forms[candidate.word, candidate.form], RAREST_FORM[candidate.form])
         else:  # Of its class.
             share[edge] = min(prior[edge] / np.exp(tables.log_prior[candidate.word]), 1.0)
         if opens_sentence[lattice.slot[edge]] and candidate.form != UPPER:
@@ -110,7 +110,7 @@ def _case_fit(tables: Tables, slot: int, side: int, word: int, is_name: int) -> 
     here, usually = (stored - 1) / 254, 1 - tables.forms[word, LOWER]
     if not is_name:
         here, usually = 1 - here, 1 - usually
-    return 0.2 + 0.8 * here / max(usually, RAREST_FORM)
+    return 0.2 + 0.8 * here / max(usually, RAREST_FORM[is_name])
 
 
 @njit(cache=True, nogil=True)

@@ -19,7 +19,7 @@ class Word(NamedTuple):
 class Reading:
     sentences: list[list[Word]]
     repairs: list[Repair] = field(default_factory=list)
-    foreign_words: int = 0  # In sentences that are in another language.
+    foreign_words: int = 0  # Words other than names, in sentences of another language.
 
 
 Reader = Callable[[Document, Sequence[Sequence[Token]]], Reading]

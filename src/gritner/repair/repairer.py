@@ -18,9 +18,6 @@ from gritner.repair.spelling_out import spell_out
 from gritner.segment import rejoined
 
 
-CAPITAL_BIAS = 1.0
-
-
 class Repairer:
     def __init__(self, lexicon: Lexicon, keep: Iterable[str] = (), expected: Noise | None = None) -> None:
         self.lexicon = lexicon
@@ -57,7 +54,7 @@ class Repairer:
         for number in np.flatnonzero(estimate.foreign[:-1] > 0.5).tolist():
             tokens = sentences[number]
             reading.sentences[number] = as_written(document, [tokens]).sentences[0]
-            reading.foreign_words += len(tokens)
+            reading.foreign_words += sum(word.text.islower() for word in reading.sentences[number])
             del reading.repairs[overlapping(reading.repairs, tokens[0].start, tokens[-1].end)]
         return reading, estimate
 
@@ -81,7 +78,7 @@ def _likeliest_path(
     """
     lattice, posterior = estimate.lattice, estimate.posterior
     shape = 2 * lattice.slot + (candidates["form"][lattice.candidate] != LOWER)
-    merit = np.bincount(shape, posterior)[shape] * CAPITAL_BIAS ** (shape % 2) + 1e-3 * posterior
+    merit = np.bincount(shape, posterior)[shape] + 1e-3 * posterior
     best = np.lexsort((-merit, lattice.slot))[np.searchsorted(lattice.slot, np.arange(len(slots)))]
     order = np.argsort(np.bincount(lattice.slot, posterior), kind="stable")
     leaving = dict(zip(slots["source"][order].tolist(), order.tolist(), strict=True))  # The likeliest stays.

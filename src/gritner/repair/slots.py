@@ -34,7 +34,7 @@ _LEFT_ALONE = regex.compile(
     rf"{VERBATIM}|[@#]\w+|\P{{L}}*|[\d.,/-]*\d(?i:st|nd|rd|th|s|[kcm]?[mg]|k|bn|[ap]m|mph|ft|lbs?|p)"
     r"|[\w-]+\.(?:com|org|net|edu|gov|io|co\.uk)(?:/\S*)?|\S*[_\\=]\S*[_\\=]\S*"
 )
-_SHOUTED = regex.compile(r"\p{Lu}{3}.|.\p{Lu}{3}")
+_SHOUTED = regex.compile(r"\p{Lu}{3}.|.\p{Lu}{3}|^\p{Ll}\.\p{Ll}\b")
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _LIGATURES = str.maketrans({letter: unicodedata.normalize("NFKC", letter) for letter in "ſﬀﬁﬂﬃﬄﬅﬆ"})
 
@@ -167,7 +167,7 @@ class SlotMaker:
 
 
 def _shouted(words: np.ndarray, keys: list[tuple[str, int]], index: dict[tuple[str, int], int]) -> np.ndarray:
-    """A second reading of words with many capitals, in which their case tells nothing."""
+    """A second reading of words with many capitals, and of "u.s.", in which their case tells nothing."""
     quiet = [
         index.setdefault((word.lower(), CASELESS), len(index))
         if mode == FREE and _SHOUTED.search(word)

@@ -19,11 +19,11 @@ from gritner.knowledge.words import BOUNDARY, LOWER, NAME, NUMBER, TITLE, UNKNOW
 from gritner.repair.shortlist import CASELESS, FIXED, IRREGULAR, Workspace, form_of, offer, write_form
 
 # The share of a text's words that are in no lexicon, by form.
-_LOG_UNKNOWN = np.log(np.array([0.002, 0.04, 0.003, 0.005]))
+_LOG_UNKNOWN = np.log(np.array([0.002, 0.05, 0.003, 0.005]))
 _STRAY_CAPITAL, _LOG_GUESS = -5.5, -1.0
-_LOG_CODE, _LOG_CODE_CHARACTER = np.log(1e-3), np.log(1 / 30)  # Such as G7 and mp3.
+_LOG_CODE, _LOG_CODE_DIGIT, _LOG_CODE_LETTER = np.log([1e-3, 1 / 15, 1 / 30])  # Such as G7 and mp3.
 _LOG_INITIAL = np.log(1e-4)
-RAREST_FORM = 0.001
+RAREST_FORM = (0.001, 0.006, 0.001)  # Any word may be part of a title.
 
 
 @njit(cache=True, _nrt=False)
@@ -61,12 +61,14 @@ def score_as_written(tables: Tables, rows: np.ndarray, m: int, mode: int) -> Non
     log_prior = _LOG_UNKNOWN[form] + spelling_log_chance(tables.letter_model, seen, m)
     digits = _digits(seen, m)
     if digits:
-        log_prior = max(log_prior, _LOG_CODE + m * _LOG_CODE_CHARACTER)
-    if seen[0] >= FIRST_UPPER and (m == 1 or (m == 2 and seen[1] == FULL_STOP)):
+        log_prior = max(log_prior, _LOG_CODE + digits * _LOG_CODE_DIGIT + (m - digits) * _LOG_CODE_LETTER)
+    if m == 1 and seen[0] >= FIRST_LOWER:
         log_prior = _LOG_INITIAL
+    elif seen[0] >= FIRST_UPPER and seen[1] == seen[m - 1] == FULL_STOP and m <= 4:
+        log_prior = _LOG_INITIAL - 2.0 * (m - 2)
     if word >= 0 and form != IRREGULAR:
         log_prior = max(
-            log_prior, tables.log_prior[word] + np.log(max(tables.forms[word, form], RAREST_FORM))
+            log_prior, tables.log_prior[word] + np.log(max(tables.forms[word, form], RAREST_FORM[form]))
         )
     elif m == 0 or (digits and mode == FIXED):
         word = NUMBER if m else BOUNDARY
@@ -96,7 +98,8 @@ def offer_guesses(tables: Tables, rows: np.ndarray, m: int, mode: int, space: Wo
         write_form(draft.meant, length, LOWER, 0, draft.meant)
         draft.word, draft.form, draft.length = NUMBER, LOWER, length
         draft.log_prior = tables.log_prior[NUMBER] - 1.0 - 1.5 * digits
-        offer(rows, m, mode, 0.0, space)
+        if draft.meant[0] < FIRST_MARK or draft.meant[0] == seen[0]:  # F-16 is no damaged -16.
+            offer(rows, m, mode, 0.0, space)
     if m < 4 or 2 * digits >= m:
         return
     for form in (LOWER, TITLE, UPPER):
