@@ -4,6 +4,11 @@ import argparse
 import json
 import os
 import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 RESULTS = Path(__file__).parent / "results"
@@ -29,3 +34,19 @@ def save(name: str, title: str, method: str, command: str, rows: list[dict[str, 
     (RESULTS / f"{name}.json").write_text(json.dumps(table, indent=1, ensure_ascii=False) + "\n", "utf-8")
     for row in rows:
         print(row)
+
+
+def timed(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def run_measured(*arguments: object) -> tuple[float, float]:
+    """The seconds and peak megabytes of a Python process with these arguments."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        # GNU time, because a child of this large process would inherit its peak.
+        command = ["time", "-f", "%e %M", "-o", report.name, sys.executable, *map(str, arguments)]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        seconds, kilobytes = map(float, report.read().split())
+    return seconds, kilobytes / 1000

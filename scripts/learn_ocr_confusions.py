@@ -119,7 +119,7 @@ def read_batch(number: int) -> list[Line]:
         if is_aged:
             image = aged_print(printed, font, pixel_rng)
         else:  # Small type too, as in a coarse scan.
-            clean = render.draw(printed, font, rng.uniform(0.5, 1) * render.LETTER_HEIGHT)
+            clean = render.draw(printed, font, rng.uniform(0.8, 1.6) * render.LETTER_HEIGHT)
             image = render.spoil(clean, 1 + place // 2 % 4, pixel_rng)
         images.append(slanted(image, rng.uniform(0.2, 0.4)) if rng.random() < ITALIC_SHARE else image)
         plans.append((meant, font.family, is_aged))

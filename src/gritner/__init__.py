@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gritner.api.files import read as read
     from gritner.api.files import write as write
     from gritner.api.knowledge import index as index
+    from gritner.api.knowledge import open_retriever as open_retriever
     from gritner.api.knowledge import search as search
     from gritner.api.noise import corrupt as corrupt
     from gritner.api.noise import describe as describe
@@ -26,6 +27,7 @@ _MODULE_OF = {
     "describe": "noise",
     "index": "knowledge",
     "load": "tagging",
+    "open_retriever": "knowledge",
     "read": "files",
     "score": "scoring",
     "search": "knowledge",

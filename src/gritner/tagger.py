@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
+import numpy as np
+
 from gritner.document import Document, Token, overlapping
 from gritner.errors import GritnerError
 from gritner.model.classifier import Classifier
@@ -15,6 +17,8 @@ from gritner.repair.reading import Reader, Word
 from gritner.repair.stretches import Stretch, read_stretches
 
 BATCH_WORDS = 8000  # Gathered before the model runs, so that windows of like length can share a batch.
+# Classifiers are overconfident, and more so on noisy text. These change confidences, but no decision.
+TEMPERATURE, NOISE_TEMPERATURE = 1.85, 3.8
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,8 +53,10 @@ class Tagger:
             if reading.foreign_words > max(sum(map(len, texts)) * 0.35, 4):
                 self._on_foreign_text()
             scores = pooled(texts, list(islice(all_scores, len(texts))), self._classifier.source.tags)
+            temperature = TEMPERATURE + NOISE_TEMPERATURE * reading.noise
             for tokens, words, sentence_scores in zip(sentences, reading.sentences, scores, strict=True):
-                self._add_entities(document, tokens, words, self._classifier.decoder.spans(sentence_scores))
+                spans = self._classifier.decoder.spans(sentence_scores / np.float32(temperature))
+                self._add_entities(document, tokens, words, spans)
             if not sentences:
                 yield document
 

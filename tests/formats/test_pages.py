@@ -37,10 +37,11 @@ HOCR = """<html><head><title/></head><body><div class='ocr_page' title='bbox 0 0
 <p class='ocr_par'><span class='ocr_caption' title='bbox 0 20 90 30'>
 <span class='ocrx_word' title='bbox 0 20 40 30; x_wconf 90'>AT&T</span></span>
 <span class='ocr_line' title='bbox 0 40 90 50'>Only lines</span></p></div>
-<div class='ocr_page' title='bbox 0 0 500 300'><span class='ocr_textfloat' title='bbox 1 2 3 4'>Rome</span></div>
+<div class='ocr_page' title='bbox 0 0 500 300'>
+<span class='ocr_textfloat' title='bbox 1 2 3 4'>Rome</span></div>
 </body></html>"""
 
-HEADER = "level\tpage_num\tblock_num\tpar_num\tline_num\tword_num\tleft\ttop\twidth\theight\tconf\ttext"
+HEADER = "level page_num block_num par_num line_num word_num left top width height conf text"
 
 
 def tsv(*lines):
@@ -49,7 +50,7 @@ def tsv(*lines):
         for number, line in enumerate(lines, 1)
         for place, word in enumerate(line.split(), 1)
     ]
-    return "\n".join([HEADER, "1\t1\t0\t0\t0\t0\t0\t0\t500\t300\t-1\t", *rows]) + "\n"
+    return "\n".join([HEADER.replace(" ", "\t"), "1\t1\t0\t0\t0\t0\t0\t0\t500\t300\t-1\t", *rows]) + "\n"
 
 
 def only(path):

@@ -19,6 +19,8 @@ from gritner.progress import log
 from gritner.retrieval import Hit, open_retriever
 from gritner.storage import StrPath, check_replaceable, replacing, write_manifest
 
+__all__ = ["index", "open_retriever", "search"]
+
 
 def _sources(inputs: Inputs, options: ReadOptions) -> list[Source]:
     paths = paths_in(inputs)

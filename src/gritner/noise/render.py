@@ -6,12 +6,12 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 # These are fitted so that Tesseract errs at the paper's four rates; benchmarks/noise.py measures them.
-LETTER_HEIGHT = 12.0  # Pixels, midway between the heights of "x" and "H".
-WAVE = 0.124  # This and the next are in letter heights.
-JITTER = 0.06
-GRAIN = 0.146  # This and the next are shares of the range from black to white.
-BLOTCHES = 0.097
-WITH_BACKDROP = 0.88  # The two together do more harm than their sum, so distortion is then this much gentler.
+LETTER_HEIGHT = 7.7  # Pixels, midway between the heights of "x" and "H".
+WAVE = 0.123  # This and the next are in letter heights.
+JITTER = 0.062
+GRAIN = 0.1  # This and the next are shares of the range from black to white.
+BLOTCHES = 0.093
+WITH_BACKDROP = 0.9  # The two together do more harm than their sum, so distortion is then gentler.
 SETTINGS = LETTER_HEIGHT, WAVE, JITTER, GRAIN, BLOTCHES, WITH_BACKDROP
 _OVERSAMPLING = 3
 

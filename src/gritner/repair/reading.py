@@ -19,6 +19,7 @@ class Word(NamedTuple):
 class Reading:
     sentences: list[list[Word]]
     repairs: list[Repair] = field(default_factory=list)
+    noise: float = 0.0  # Edits a character, as estimated.
     foreign_words: int = 0  # Words other than names, in sentences of another language.
 
 

@@ -49,6 +49,7 @@ class Repairer:
             choices, self.lexicon.tables.forms, self.errors, estimate.rates.sum(), bool(document.pages)
         )
         reading = spell_out(document.text, self.lexicon, layout, layout.slots[path], chosen, sure)
+        reading.noise = float(estimate.rates.sum())
         codes = layout.codes[layout.slots["spelling"][path]]
         reading.foreign_words = int((codes[:, :2] == OTHER).all(axis=1).sum())  # In another script.
         for number in np.flatnonzero(estimate.foreign[:-1] > 0.5).tolist():
