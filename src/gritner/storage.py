@@ -5,7 +5,7 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -58,14 +58,17 @@ def read_manifest(folder: StrPath, kind: str, version: int) -> dict[str, Any]:
     return manifest
 
 
-def check_replaceable(folder: StrPath, kind: str, inputs: Iterable[StrPath]) -> None:
-    """Only an empty folder, or an earlier one of this kind that holds none of the inputs, may be replaced."""
+def check_replaceable(folder: StrPath, kind: str, parts: Container[str], inputs: Iterable[StrPath]) -> None:
+    """A folder is replaced only if it holds just the parts of an earlier one, and none of the inputs."""
     path = Path(folder).resolve()
     if not path.exists() or (path.is_dir() and not any(path.iterdir())):
         return
     if not (path / MANIFEST).is_file():
+        raise InputError(folder, f"this is not a {kind}, so it is not replaced; choose another output")
+    names = (one.name for one in path.iterdir() if one.name not in (MANIFEST, ".DS_Store"))
+    if stranger := next((name for name in names if name not in parts), None):
         raise InputError(
-            folder, f"this exists and is not a {kind}, so it is not replaced; choose another output"
+            folder, f"it also holds {stranger}, which would be lost; move that, or choose another output"
         )
     if inside := next((one for one in inputs if Path(one).resolve().is_relative_to(path)), None):
         raise InputError(folder, f"it holds the input {inside}, which would be lost; choose another output")

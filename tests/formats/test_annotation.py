@@ -97,3 +97,13 @@ def test_a_folder_of_brat_pairs_reads_each_text_once(write, tmp_path):
 )
 def test_real_files(shared, name, entities):
     assert len(spans(gritner.read(shared / "samples" / name))) == entities
+
+
+def test_offsets_and_labels_that_went_through_a_spreadsheet(write):
+    path = write("a.jsonl", '{"text": "in Rome", "label": [[3.0, "7", " LOC "]]}')
+    assert spans(gritner.read(path)) == [("Rome", "LOC")]
+
+
+def test_hipe_columns_are_found_by_their_headings(write):
+    path = write("a.tsv", "MISC;Ne Coarse Lit;Token\r\nNoSpaceAfter;B-loc;Rome\r\n_;O;.\r\n")
+    assert [(one.text, spans([one])) for one in gritner.read(path)] == [("Rome.", [("Rome", "loc")])]

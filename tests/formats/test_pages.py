@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from lxml import etree
 
@@ -5,42 +7,8 @@ import gritner
 from gritner.document import Box
 from gritner.errors import GritnerError, InputError
 
-ALTO = """<?xml version="1.0" encoding="UTF-8"?>
-<alto xmlns="http://www.loc.gov/standards/alto/ns-v3#"><Layout><Page WIDTH="500" HEIGHT="300"><PrintSpace>
-<TextBlock ID="second"><TextLine><String CONTENT="Goodbye." HPOS="0" VPOS="90" WIDTH="9" HEIGHT="9"/>
-</TextLine></TextBlock>
-<TextBlock ID="first" IDNEXT="second"><TextLine>
-<String CONTENT="To" HPOS="0" VPOS="0" WIDTH="20" HEIGHT="10" WC="0.9"/><SP/>
-<String CONTENT="(Man" HPOS="30" VPOS="0" WIDTH="40" HEIGHT="10" WC="0.8" SUBS_TYPE="HypPart1"
- SUBS_CONTENT="Manchester"/><HYP CONTENT="-"/></TextLine><TextLine>
-<String CONTENT="chester)" HPOS="0" VPOS="20" WIDTH="70" HEIGHT="10" WC="0.6" SUBS_TYPE="HypPart2"
- SUBS_CONTENT="Manchester"/></TextLine></TextBlock></PrintSpace></Page></Layout></alto>"""
-
-PAGE = """<PcGts xmlns="http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15">
-<Page imageFilename="a.png" imageWidth="500" imageHeight="300">
-<ReadingOrder><OrderedGroup id="g"><RegionRefIndexed index="10" regionRef="b"/>
-<RegionRefIndexed index="9" regionRef="c"/></OrderedGroup></ReadingOrder>
-<TextRegion id="a"><TextEquiv><Unicode>Left out.</Unicode></TextEquiv></TextRegion>
-<TextRegion id="b"><TextLine id="b1"><Coords points="0,50 90,50 90,60 0,60"/>
-<TextEquiv index="1"><Unicode>Wrong</Unicode></TextEquiv>
-<TextEquiv index="0"><Unicode>Right.</Unicode></TextEquiv>
-</TextLine></TextRegion>
-<TextRegion id="c"><TextLine id="c1" custom="readingOrder {index:0;}"><Coords points="0,0 90,0 90,10 0,10"/>
-<Word id="w1"><Coords points="0,0 20,10"/><TextEquiv conf="0.5"><Unicode>To</Unicode></TextEquiv></Word>
-<Word id="w2"><Coords points="30,0 60,10"/><TextEquiv><Unicode>New</Unicode></TextEquiv></Word></TextLine>
-<TextLine id="c2"><Coords points="0,20 90,30"/><TextEquiv><Unicode>York!</Unicode></TextEquiv></TextLine>
-</TextRegion></Page></PcGts>"""
-
-HOCR = """<html><head><title/></head><body><div class='ocr_page' title='bbox 0 0 500 300'>
-<p class='ocr_par'><span class='ocr_header' title='bbox 0 0 90 10'>
-<span class='ocrx_word' title='bbox 0 0 40 10; x_wconf 1'><strong>Café</strong></span></span></p>
-<p class='ocr_par'><span class='ocr_caption' title='bbox 0 20 90 30'>
-<span class='ocrx_word' title='bbox 0 20 40 30; x_wconf 90'>AT&T</span></span>
-<span class='ocr_line' title='bbox 0 40 90 50'>Only lines</span></p></div>
-<div class='ocr_page' title='bbox 0 0 500 300'>
-<span class='ocr_textfloat' title='bbox 1 2 3 4'>Rome</span></div>
-</body></html>"""
-
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+ALTO, PAGE, HOCR = ((FIXTURES / name).read_text("utf-8") for name in ("alto.xml", "page.xml", "page.hocr"))
 HEADER = "level page_num block_num par_num line_num word_num left top width height conf text"
 
 

@@ -1,6 +1,7 @@
 import json
 import random
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -58,9 +59,25 @@ def test_a_folder_of_other_things_is_never_replaced(write, tmp_path):
     with pytest.raises(GritnerError, match="not replaced"):
         gritner.index(path, path.parent)
     write("texts/gritner.json", '{"kind": "knowledge base", "format": 1}')
+    with pytest.raises(GritnerError, match=r"also holds a\.txt"):
+        gritner.index(path, path.parent)
+    path = path.rename(path.with_name("passages.jsonl"))
     with pytest.raises(GritnerError, match="holds the input"):
         gritner.index(path, path.parent)
     assert path.exists()
+
+
+def test_a_knowledge_base_of_format_1_opens_whole(tmp_path, run, write):
+    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures" / "kb-1.zip", tmp_path / "kb")
+    sentence = "A museum in Paris owns the earliest known painting of it."
+    for options in ({}, {"whole_words": True}, {"retriever": "dense"}):
+        [hit] = gritner.search(tmp_path / "kb", sentence, k=1, **options)
+        assert hit.context("sent") == f"[Bridge] {sentence}"
+    noisy = write("a.txt", "The counicl of Bristl agred with Ottolien Thrumbleotn.")
+    assert (
+        run("repair", noisy, "--kb", tmp_path / "kb").out
+        == "The council of Bristol agreed with Ottoline Thrumbleton.\n"
+    )
 
 
 @pytest.mark.parametrize("part", ["gritner.json", "passages.jsonl", "bm25/meta.json", "lexicon/spelling.npy"])

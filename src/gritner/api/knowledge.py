@@ -12,14 +12,16 @@ from gritner.formats.reading import find_sources, paths_in, read_sources
 from gritner.formats.source import ReadOptions, Source
 from gritner.knowledge import base
 from gritner.knowledge.base import KnowledgeBase, is_url
-from gritner.knowledge.names import NameList, read_names, stored_names, write_names
+from gritner.knowledge.names import NAMES, NameList, read_names, stored_names, write_names
 from gritner.knowledge.sources import read_passages
-from gritner.knowledge.store import SentenceBatches, write_sentences
+from gritner.knowledge.store import PASSAGES, PLACES, SentenceBatches, write_sentences
 from gritner.progress import log
 from gritner.retrieval import Hit, open_retriever
 from gritner.storage import StrPath, check_replaceable, replacing, write_manifest
 
 __all__ = ["index", "open_retriever", "search"]
+
+_PARTS = (base.LEXICON, base.BM25, base.DENSE, NAMES, PASSAGES, PLACES)
 
 
 def _sources(inputs: Inputs, options: ReadOptions) -> list[Source]:
@@ -74,9 +76,8 @@ def index(
         check_options(noise, pairs)
     if any(source.is_pipe for source in noisy):
         raise GritnerError("--adapt reads its text several times, so it needs files, not a pipe.")
-    check_replaceable(
-        output, base.KIND, [*(source.name for source in texts + noisy), *(one.path for one in lists)]
-    )
+    inputs = [*(source.name for source in texts + noisy), *(one.path for one in lists)]
+    check_replaceable(output, base.KIND, _PARTS, inputs)
 
     with replacing(output) as folder:
         folder.mkdir()

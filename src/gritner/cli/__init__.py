@@ -31,6 +31,7 @@ def _spread(arguments: list[str]) -> list[str]:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     try:

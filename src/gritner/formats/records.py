@@ -86,8 +86,15 @@ def code_point_offset(text: str, units: int) -> int:
     return len(text.encode("utf-16-le")[: 2 * units].decode("utf-16-le", "ignore"))
 
 
+def _whole(offset: Any) -> Any:
+    """Tables that pass through a spreadsheet or a data frame have 7.0 or "7" for 7."""
+    is_whole = isinstance(offset, float | str) and re.fullmatch(r"[0-9]{1,12}(\.0)?", str(offset))
+    return int(float(offset)) if is_whole else offset
+
+
 def checked_offsets(text: str, start: Any, end: Any, quoted: Any = None) -> tuple[int, int]:
     """A span's offsets in code points. Its quoted text, if any, shows whether they count UTF-16 units."""
+    start, end = _whole(start), _whole(end)
     if not (type(start) is int and type(end) is int and 0 <= start < end):
         raise RecordError(f"a span needs whole-number offsets with start < end, not {start!r} and {end!r}")
     if end <= len(text) and (quoted is None or text[start:end].split() == text_of(quoted).split()):
@@ -120,7 +127,7 @@ def add_span(
 def label_of(value: Any) -> str:
     if not text_of(value, "label").strip():
         raise RecordError("a span has an empty label")
-    return text_of(value)
+    return text_of(value).strip()
 
 
 def number_or_none(value: Any) -> float | None:

@@ -15,7 +15,7 @@ COMMENTS = "hipe_comments"  # In `Document.meta`: the lines of metadata, without
 _HEADINGS = (
     "TOKEN NE-COARSE-LIT NE-COARSE-METO NE-FINE-LIT NE-FINE-METO NE-FINE-COMP NE-NESTED NEL-LIT NEL-METO MISC"
 )
-_HEADER = re.compile(r'\s*"?TOKEN"?\s*([\t,;])\s*"?NE-COARSE-LIT\b', re.IGNORECASE)
+_HEADER = re.compile(r"(?=.*\bNE.COARSE.LIT\b)(?=.*\bTOKEN\b)[^\t,;#]*([\t,;])", re.IGNORECASE)
 _COMMENT = re.compile(r'"?#\s*([^\s=,;"]+)\s*=\s*(.*?)"?[\t,;]*')
 _Row = tuple[str, str, str]  # A token, its tag and its flags.
 
@@ -57,13 +57,16 @@ def _parts(source: Source) -> Iterator[tuple[list[_Row], list[str]]]:
     if not (found := _header(source)):
         raise source.error("a HIPE file begins with a header of TOKEN, NE-COARSE-LIT and so on", 1)
     header_line, header = found
-    separator, headings = header[1], columns.split_cells(header.string.upper(), header[1], True)
+    separator = header[1]
+    headings = [
+        re.sub("[ _]", "-", cell) for cell in columns.split_cells(header.string.upper(), separator, True)
+    ]
     quoted = columns.is_quoted(source.head_lines(), separator)
     rows: list[_Row] = []
     comments: list[str] = []
     size, after_blank = 0, False
     for number, line in source.lines():
-        if number <= header_line or _HEADER.match(line):
+        if number <= header_line or line == header.string:
             continue
         if comment := _COMMENT.fullmatch(line):
             text = f"{comment[1]} = {comment[2]}"
@@ -76,12 +79,13 @@ def _parts(source: Source) -> Iterator[tuple[list[_Row], list[str]]]:
         after_blank = not cells
         if after_blank or line.startswith("# "):
             continue
-        if len(cells) < 2 or not cells[0] or not (cells[1] in "_-" or columns.TAG.fullmatch(cells[1])):
-            raise source.error(f"expected a token and a tag, but found {line[:60]!r}; mend the line", number)
         row = dict(zip(headings, cells, strict=False))
+        word, tag = row.get("TOKEN", ""), row.get("NE-COARSE-LIT", "")
+        if not (word and (tag in ("_", "-") or columns.TAG.fullmatch(tag))):
+            raise source.error(f"expected a token and a tag, but found {line[:60]!r}; mend the line", number)
         source.notes["nested entities (NE-NESTED) not read"] += row.get("NE-NESTED", "").startswith("B-")
-        rows.append((cells[0], "O" if cells[1] in "_-" else cells[1], row.get("MISC", "").lower()))
-        size += len(cells[0]) + 1
+        rows.append((word, "O" if tag in ("_", "-") else tag, row.get("MISC", "").lower()))
+        size += len(word) + 1
         source.check_size(size, number)
     if rows or comments:
         yield rows, comments

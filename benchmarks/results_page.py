@@ -1,0 +1,54 @@
+"""Write docs/results.md from the saved results."""
+
+import json
+from pathlib import Path
+
+RESULTS = Path(__file__).parent / "results"
+PAGE = RESULTS.parents[1] / "docs" / "results.md"
+SECTIONS = {
+    "Accuracy": ["accuracy_typed", "accuracy_scanned", "accuracy_adapted", "confidence"],
+    "Speed and memory": ["speed", "start_up", "scale", "indexing"],
+    "Retrieval": [f"retrieval_{name}" for name in ("typos", "clustered", "ocr", "transformer", "peers")],
+    "Noise": ["noise", "ocr_confusions"],
+}
+OPENING = """# Results
+
+`python benchmarks/results_page.py` writes this page from `benchmarks/results/`. The benchmarks need
+`pip install -e '.[benchmarks]'`, GNU time, Hunspell, Tesseract and the fonts named in [noise.md](noise.md).
+They read the data sets from the folder given as `--data`; none is part of this project. Settings were chosen
+on development sets. Each figure is from one run.
+
+CoNLL-03 was labelled at the University of Antwerp (Tjong Kim Sang and De Meulder, 2003), WNUT-17 by crowd
+workers (Derczynski et al., 2017) and HIPE by the impresso project. The noise in nat2021 is by Namysl,
+Behnke and Köhler (2021).
+"""
+
+
+def cell(value: object) -> str:
+    return "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def table(name: str) -> str:
+    result = json.loads((RESULTS / f"{name}.json").read_bytes())
+    headings = list(result["rows"][0])
+    rows = [
+        headings,
+        ["---"] * len(headings),
+        *([cell(row[key]) for key in headings] for row in result["rows"]),
+    ]
+    lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    source = f"`{result['command']}` on {result['hardware']}.\n"
+    return "\n\n".join([f"### {result['title']}", result["method"], lines, source])
+
+
+def page() -> str:
+    return "\n".join(
+        [
+            OPENING,
+            *(part for title, names in SECTIONS.items() for part in [f"## {title}\n", *map(table, names)]),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")

@@ -1,0 +1,76 @@
+"""Damaged copies of good files. Set FUZZ_ROUNDS for a longer run."""
+
+import os
+import random
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import gritner
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 60))
+WRITTEN = {
+    **{
+        "a.jsonl": "jsonl",
+        "b.jsonl": "doccano",
+        "c.jsonl": "prodigy",
+        "d.jsonl": "hf",
+        "a.json": "label-studio",
+    },
+    **{
+        "a.conll": "conll",
+        "a.iob2": "uner",
+        "a.tsv": "hipe",
+        "a.ann": "brat",
+        "a.xml": "alto",
+        "b.xml": "page",
+    },
+}
+ODD = [
+    b"",
+    b"null",
+    b"-1",
+    b"1e999",
+    b"[]",
+    b"{}",
+    b"true",
+    b"NaN",
+    b"9" * 30,
+    b"\xff",
+    b"\\u0000",
+    b"\\ud800",
+]
+ODD += [b" ", b"\t", b"\n", b'"', b"-", "¬".encode(), b"#", b"&#10;"]
+TSV = "1\t1\t0\t0\t0\t0\t0\t0\t50\t30\t-1\t\n5\t1\t1\t1\t1\t1\t1\t2\t8\t9\t91\tRo-\n5\t1\t1\t1\t2\t1\t1\t2\t8\t9\t9\tme\n"
+
+
+def damaged(content, rng):
+    pieces = re.findall(rb"\w+|\W", content)
+    for _ in range(rng.randint(1, 3)):
+        place = rng.randrange(len(pieces))
+        pieces[place : place + rng.choice([1, 1, 1, 3])] = [rng.choice(rng.choice([ODD, pieces]))]
+    return b"".join(pieces)
+
+
+@pytest.mark.parametrize("name", [*WRITTEN, "page.hocr", "words.tsv"])
+def test_nothing_but_our_own_error_comes_out(name, tmp_path):
+    path, rng, to = tmp_path / name, random.Random(0), WRITTEN.get(name)
+    if to:
+        [document] = gritner.read(FIXTURES / ("page.xml" if to == "page" else "alto.xml"))
+        document.entities = [document.entity(4, 11, "LOC", confidence=0.5, normalized="Man")]
+        gritner.write(document, path, to=to)
+    else:
+        path.write_bytes(TSV.encode() if name == "words.tsv" else (FIXTURES / name).read_bytes())
+    good, read = path.read_bytes(), 0
+    for _ in range(ROUNDS):
+        path.write_bytes(damaged(good, rng))
+        with suppress(gritner.GritnerError):
+            documents = list(gritner.read(path))
+            assert all(doc.text[one.start : one.end] == one.text for doc in documents for one in doc.entities)
+            output = rng.choice(["jsonl", "conll", "csv", "names", "tei", "hipe", "prodigy", "label-studio"])
+            gritner.write(documents, tmp_path / "out.xml", to=to if to in ("alto", "page") else output)
+            read += 1
+    assert 0 < read < ROUNDS
