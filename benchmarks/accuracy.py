@@ -58,7 +58,9 @@ def measure(gold: list[Document], found: list[Document], label_map: dict) -> dic
         for n, doc in enumerate(gold)
         for one in doc.entities
     }
-    entities = [(n, one) for n, doc in enumerate(found) for one in doc.entities]
+    entities = [
+        (n, one) for n, doc in enumerate(found) for one in doc.entities if label_map.get(one.label, 1)
+    ]
     right = np.array([(n, one.start, one.end, one.label) in truth for n, one in entities])
     confidence = np.array([one.confidence for _, one in entities])
     gaps = np.bincount(np.minimum(confidence * 10, 9).astype(int), confidence - right)
@@ -103,16 +105,14 @@ def main() -> None:
         return json.loads(path.read_text())
 
     def row(title: str, name: str, shown: list[str]) -> dict[str, object]:
-        f1 = {system: cell(system, name)["f1"] for system in shown}
+        is_main = name == "clean" or name.startswith("typos")
+        f1 = {system: cell(system, name)["f1"] for system in shown if is_main or system in main_systems}
         lost = cell("No repair", "clean")["f1"] - f1["No repair"]
         share = round(100 * (f1["Repair"] - f1["No repair"]) / lost) if "/" in name else None
-        return {
-            "Text": title,
-            **{system: round(f1[system], 2) for system in shown},
-            "Loss won back by repair, %": share,
-        }
+        figures = {system: round(f1[system], 2) if system in f1 else None for system in shown}
+        return {"Text": title, **figures, "Loss won back by repair, %": share}
 
-    main_systems = ["No repair", "Repair", "Repair with --kb"]
+    main_systems = ["No repair", "Repair"]
     for name in [*TYPED.values(), *SCANNED.values()]:  # The slow baselines come last.
         row(name, name, main_systems)
     command = "python benchmarks/accuracy.py --kb KB"

@@ -8,7 +8,7 @@ from common import options, save
 
 import gritner
 
-SETS = {"Typos 0.2": "typos/0.2", "nat2021/tess4_01": "nat2021/tess4_01"}
+SETS = {"Typos 0.2": "typos/0.2"}
 
 
 def main() -> None:

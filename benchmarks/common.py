@@ -24,7 +24,8 @@ def hardware() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     names = [line.split(":")[1].strip() for line in lines if line.startswith("model name")]
-    return f"{names[0] if names else platform.processor()}, {os.cpu_count()} cores, no GPU"
+    int8 = "with" if any("vnni" in line for line in lines) else "without"
+    return f"{names[0] if names else platform.processor()} {int8} VNNI, {os.cpu_count()} cores, no GPU"
 
 
 def save(name: str, title: str, method: str, command: str, rows: list[dict[str, object]]) -> None:

@@ -15,7 +15,7 @@ PUBLISHED = {
     "ocr/3": (10.84, None, None),
     "ocr/4": (21.23, None, None),
 }
-BERTSCORE_DOCUMENTS = 60
+BERTSCORE_DOCUMENTS = 30
 
 
 def main() -> None:

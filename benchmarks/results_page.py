@@ -8,7 +8,7 @@ PAGE = RESULTS.parents[1] / "docs" / "results.md"
 SECTIONS = {
     "Accuracy": ["accuracy_typed", "accuracy_scanned", "accuracy_adapted", "confidence"],
     "Speed and memory": ["speed", "start_up", "scale", "indexing"],
-    "Retrieval": [f"retrieval_{name}" for name in ("typos", "clustered", "ocr", "transformer", "peers")],
+    "Retrieval": [f"retrieval_{name}" for name in ("typos", "ocr", "transformer", "peers")],
     "Noise": ["noise", "ocr_confusions"],
 }
 OPENING = """# Results

@@ -17,7 +17,7 @@ from gritner import Document
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 HELD_OUT, QUERIES, TRAINING = 100_000, 2000, 230_000
-SMALL_HELD_OUT, SMALL_QUERIES, SMALL_PAIRS = 5000, 500, 6000
+SMALL_HELD_OUT, SMALL_QUERIES, SMALL_PAIRS = 2000, 300, 2000
 TYPOS, OCR = [{"typos": level} for level in (0.1, 0.2, 0.3)], [{"ocr": level} for level in (1, 2, 3, 4)]
 
 
@@ -50,10 +50,20 @@ class Workbench:
         return corpora.sentences_of(list(gritner.read(self.folder / "noisy.jsonl")))
 
     def recall(
-        self, title: str, kb: Path, noises: list[dict], count: int, **settings: object
+        self,
+        title: str,
+        kb: Path,
+        noises: list[dict],
+        count: int,
+        among: list[str] | None = None,
+        **settings: object,
     ) -> dict[str, object]:
         row: dict[str, object] = {"Retriever": title}
-        clean, retriever, seconds = self.held_out[:count], gritner.open_retriever(kb, **settings), 0.0
+        clean, retriever, seconds = (
+            (among or self.held_out)[:count],
+            gritner.open_retriever(kb, **settings),
+            0.0,
+        )
         for noise in noises:
             queries, found = self.noisy(clean, noise), []
             seconds += timed(lambda queries=queries, found=found: found.extend(retriever.search(queries, 1)))
@@ -75,27 +85,18 @@ def typos(bench: Workbench) -> tuple[str, str, list[dict[str, object]]]:
     ]
     bench.index("held-out", bench.held_out, dense=True, encoder=trained)
     rows.append(bench.recall("Dense, light encoder", kb, TYPOS, QUERIES, retriever="dense"))
+    rows.append(
+        bench.recall("Dense, clustered", trained, TYPOS, QUERIES, bench.training[::100], retriever="dense")
+    )
+    description = json.loads((trained / "gritner.json").read_bytes())["dense"]["index"]
+    size = (trained / "dense" / "index.faiss").stat().st_size / TRAINING
     method = (
         f"Recall at 1 of the clean sentence among {HELD_OUT:,} Wikipedia sentences, for {QUERIES:,} noisy "
         "queries. The encoder was trained on other articles. The paper's XLM-RoBERTa-large has a published "
-        ".994, .980 and .950."
+        f".994, .980 and .950. The last row searches the {TRAINING:,} training sentences instead, which are "
+        f"enough to get the index {description}, at {size:.0f} bytes a sentence."
     )
     return "Finding the clean sentence through typos", method, rows
-
-
-def clustered(bench: Workbench) -> tuple[str, str, list[dict[str, object]]]:
-    kb = bench.index("both", bench.held_out + bench.training, dense=True)
-    description = json.loads((kb / "gritner.json").read_bytes())["dense"]["index"]
-    size = (kb / "dense" / "index.faiss").stat().st_size / (HELD_OUT + TRAINING)
-    method = (
-        f"As above, but among {HELD_OUT + TRAINING:,} sentences, which the encoder was trained on. The "
-        f"index is {description}, at {size:.0f} bytes a sentence."
-    )
-    return (
-        "Dense retrieval with PCA and clusters",
-        method,
-        [bench.recall("Dense, light encoder", kb, TYPOS, QUERIES, retriever="dense")],
-    )
 
 
 def ocr(bench: Workbench) -> tuple[str, str, list[dict[str, object]]]:
@@ -204,7 +205,7 @@ def peers(bench: Workbench) -> tuple[str, str, list[dict[str, object]]]:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (typos, clustered, ocr, transformer, peers)}
+    tables = {table.__name__: table for table in (typos, ocr, transformer, peers)}
     parser = options(__doc__)
     parser.add_argument("tables", nargs="*", default=list(tables), help=f"any of {', '.join(tables)}")
     arguments = parser.parse_args()

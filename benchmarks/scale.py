@@ -8,7 +8,7 @@ from xml.sax.saxutils import quoteattr
 import corpora
 from common import options, run_measured, save
 
-WORDS_A_LINE, WORDS_A_PAGE = 10, 300
+WORDS_A_LINE = 10
 READ = "import gritner, sys; sum(1 for _ in gritner.read(sys.argv[1]))"
 
 
@@ -27,31 +27,30 @@ def alto_page(words: list[str]) -> str:
 
 
 def main() -> None:
-    articles = corpora.wikipedia_articles(options(__doc__).parse_args().data)
+    parser = options(__doc__)
+    parser.add_argument("--words", type=int, default=1000, help="on each page")
+    arguments = parser.parse_args()
+    articles, size = corpora.wikipedia_articles(arguments.data), arguments.words
     words = list(islice((word for article in articles for word in article.text.split()), 1_000_000))
     runs = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for size in (100_000, 1_000_000):
-            (text := folder / "text.txt").write_text(" ".join(words[:size]), "utf-8")
-            runs[f"tag, one text file of {size:,} words"] = run_measured(
-                "-m", "gritner", "tag", text, "-o", folder / "out.jsonl"
-            )
+        for count in (100_000, 1_000_000):
+            (text := folder / "text.txt").write_text(" ".join(words[:count]), "utf-8")
+            runs[f"repair, one text of {count:,} words"] = run_measured("-m", "gritner", "repair", text)
         (pages := folder / "pages").mkdir()
         for count in (100, 1000):
             for number in range(count):
-                page = alto_page(words[number * WORDS_A_PAGE :][:WORDS_A_PAGE])
-                (pages / f"{number}.xml").write_text(page, "utf-8")
-            runs[f"read, {count:,} ALTO pages"] = run_measured("-c", READ, pages)
-            runs[f"tag, {count:,} ALTO pages"] = run_measured(
-                "-m", "gritner", "tag", pages, "-o", folder / "out.csv"
-            )
+                (pages / f"{number}.xml").write_text(alto_page(words[number * size :][:size]), "utf-8")
+            job = f"{count:,} ALTO pages, {count * size:,} words"
+            runs[f"read, {job}"] = run_measured("-c", READ, pages)
+            runs[f"tag, {job}"] = run_measured("-m", "gritner", "tag", pages, "-o", folder / "out.csv")
     save(
         "scale",
         "Time and memory as the input grows",
-        f"Whole processes with default options, on Wikipedia text. A page has {WORDS_A_PAGE} words. A text "
-        "file is one document, so its text and entities are held until it is written.",
-        "python benchmarks/scale.py",
+        "Whole processes with default options, on Wikipedia text. One text is one document, which is held "
+        "until it is written.",
+        f"python benchmarks/scale.py --words {size}",
         [
             {"Job": job, "Seconds": round(seconds, 1), "Peak MB": round(peak)}
             for job, (seconds, peak) in runs.items()

@@ -20,16 +20,16 @@ def throughput(data: Path, folder: Path) -> list[dict[str, object]]:
     peer(SENTENCE)
     columns = {}
     for title, name in [("Clean", "clean"), ("Typos 0.2", "typos/0.2")]:
-        documents = corpora.load(data, name, "test")
+        documents = corpora.load(data, name, "test")[::5]
         words, sentences = corpora.word_count(documents), corpora.sentences_of(documents)
         speeds = {}
         for order, arrange in [
             ("Pipeline", list),
             ("Pipeline, sorted by length", lambda texts: sorted(texts, key=len)),
         ]:
-            trial = arrange(sentences[::25])
+            trial = arrange(sentences[::12])
             _, best = min((timed(partial(peer, trial, batch_size=size)), size) for size in BATCH_SIZES)
-            sample = arrange(sentences[::4])
+            sample = arrange(sentences)
             seconds = timed(partial(peer, sample, batch_size=best))
             speeds[order] = sum(len(text.split()) for text in sample) / seconds
         for system, settings, texts in [
@@ -40,8 +40,9 @@ def throughput(data: Path, folder: Path) -> list[dict[str, object]]:
             tagger = gritner.load(**settings)  # A new one has seen no word.
             list(tagger.pipe([SENTENCE] * 300))
             speeds[system] = words / timed(lambda tagger=tagger, texts=texts: list(tagger.pipe(texts)))
-        gritner.write(documents, source := folder / "noisy.conll")
-        speeds["Repair alone"] = words / timed(
+        whole = corpora.load(data, name, "test")
+        gritner.write(whole, source := folder / "noisy.conll")
+        speeds["Repair alone"] = corpora.word_count(whole) / timed(
             lambda source=source: gritner.repair(source, folder / "repaired.conll")
         )
         columns[title] = speeds
@@ -79,10 +80,10 @@ def main() -> None:
         save(
             "speed",
             "Words a second",
-            f"CoNLL-03 test, on all cores, with the ratio to the Hugging Face pipeline on {MODEL}. The "
-            f"pipeline runs on every fourth sentence, at whichever batch size of {BATCH_SIZES} is fastest "
-            "on a trial. gritner has its model and lexicon built, but has seen no word of the text. Repair "
-            "alone includes opening the lexicon, reading and writing.",
+            "Every fifth document of CoNLL-03 test, on all cores, with the ratio to the Hugging Face "
+            f"pipeline on {MODEL}. The pipeline runs at whichever batch size of {BATCH_SIZES} is fastest on "
+            "a trial. gritner has its model and lexicon built, but has seen no word of the text. Repair "
+            "alone is on all documents, and includes opening the lexicon, reading and writing.",
             command,
             throughput(data, Path(name)),
         )

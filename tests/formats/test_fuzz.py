@@ -44,7 +44,7 @@ ODD = [
     b"\\ud800",
 ]
 ODD += [b" ", b"\t", b"\n", b'"', b"-", "¬".encode(), b"#", b"&#10;"]
-TSV = "1\t1\t0\t0\t0\t0\t0\t0\t50\t30\t-1\t\n5\t1\t1\t1\t1\t1\t1\t2\t8\t9\t91\tRo-\n5\t1\t1\t1\t2\t1\t1\t2\t8\t9\t9\tme\n"
+TSV = "1 1 0 0 0 0 0 0 50 30 -1 \n5 1 1 1 1 1 1 2 8 9 91 Ro-\n5 1 1 1 2 1 1 2 8 9 9 me\n".replace(" ", "\t")
 
 
 def damaged(content, rng):

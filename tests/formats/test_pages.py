@@ -52,6 +52,11 @@ def test_hocr_headers_captions_and_bare_lines_are_read(write):
     assert (mark(document, "Rome", "LOC").page, mark(document, "lines", "LOC").page) == (2, 1)
 
 
+def test_a_sentence_runs_on_into_the_next_block(write):
+    blocks = tsv("The Bank of", "England fell.", "So").replace("5\t1\t1\t1\t2", "5\t1\t2\t1\t1")
+    assert only(write("a.tsv", blocks)).text == "The Bank of\nEngland fell.\n\nSo"
+
+
 def test_in_tsv_quotes_and_null_are_words(write):
     assert only(write("a.tsv", tsv('"Dear NA null', 'sir," "Hi,"'))).text == '"Dear NA null\nsir," "Hi,"'
 

@@ -76,7 +76,7 @@ class PageBuilder:
 
     def _add_word(self, piece: Piece) -> None:
         gap = self._gap if self._last else ""
-        if gap == "\n\n" and piece.text[0].islower() and self._parts[-1][-1] not in ".!?":
+        if gap == "\n\n" and _runs_on(self._parts[-1], piece.text):
             gap = "\n"  # The sentence goes on in the next column or on the next page.
         start = self._size + len(gap)
         self._parts += [gap, piece.text]
@@ -110,6 +110,11 @@ class PageBuilder:
             self.placed.append(Placed(first.start + len(head), self._size, piece.origin))
         self._gap, self._last = " ", piece
         return True
+
+
+def _runs_on(last: str, first: str) -> bool:
+    """Whether the last word of a block and the first of the next are in one sentence."""
+    return last in ("of", "the", "and", "to", "in") or (first[0].islower() and last[-1] not in ".!?")
 
 
 def _joining_head(first: str, second: str, same_paragraph: bool) -> str | None:
