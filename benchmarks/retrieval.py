@@ -151,7 +151,13 @@ def peers(bench: Workbench) -> tuple[str, str, list[dict[str, object]]]:
         for threads in (0, -1)
     )
     speeds = [
-        ("BM25, whole words", "bm25s", QUERIES / timed(lambda: ours.search(queries)), QUERIES / seconds, None)
+        (
+            "BM25, whole words",
+            "bm25s",
+            QUERIES / min(timed(lambda: ours.search(queries)) for _ in range(2)),
+            QUERIES / seconds,
+            None,
+        )
     ]
 
     sentences = corpora.sentences_of(corpora.load(bench.data, "typos/0.2", "train"))
@@ -182,7 +188,7 @@ def peers(bench: Workbench) -> tuple[str, str, list[dict[str, object]]]:
                 "bert-score",
                 len(queries) / seconds,
                 on_pairs,
-                round(100 * kept, 1),
+                round(100 * float(kept), 1),
             )
         )
     rows = [

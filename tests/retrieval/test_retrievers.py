@@ -149,6 +149,11 @@ def test_a_large_corpus_is_reduced_and_clustered(kb, prose, write, tmp_path, mon
     ] == sentences[:50]
 
 
+def test_a_sentence_with_no_letters_is_not_near_every_query(write, tmp_path):
+    gritner.index(write("a.txt", "The old bridge fell.\n\n* * *"), tmp_path / "kb", dense=True)
+    assert gritner.search(tmp_path / "kb", "brdg", retriever="dense")[0].text == "The old bridge fell."
+
+
 def test_ocr_pairs_carry_tesseracts_errors_to_new_sentences(tesseract, prose):
     sentence = "The railway company will repair the narrow bridge before the summer."
     noiser = ocr_noiser(prose.splitlines(), random.Random(0), "en")

@@ -18,6 +18,7 @@ PASSAGES, PLACES = "passages.jsonl", "sentences.bin"
 BATCH_SENTENCES = 4000
 _PLACE = struct.Struct("<QH")  # The byte offset of a sentence's passage, and its position in that passage.
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_decode = json.JSONDecoder().raw_decode
 
 
 def write_sentences(folder: Path, passages: Iterable[Passage]) -> dict[str, Any]:
@@ -62,7 +63,7 @@ class SentenceStore:
     def __getitem__(self, number: int) -> Sentence:
         offset, position = _PLACE.unpack_from(self._places, number * _PLACE.size)
         line = self._lines[offset : self._lines.find(b"\n", offset)]
-        return Passage(**json.loads(line)).sentence(position)
+        return Passage(**_decode(line.decode())[0]).sentence(position)
 
     def sample(self, size: int, rng: random.Random) -> list[str]:
         return [self[number].text for number in rng.sample(range(self._count), min(size, self._count))]

@@ -90,10 +90,10 @@ class Bm25Retriever(Retriever):
         return rank_by_likeness(query, ((self._sentences[number], score) for number, score in found), k)
 
     def _best(self, field: str, terms: Counter[str], k: int) -> list[tuple[int, float]]:
-        clauses = [
-            (Occur.Should, Query.boost_query(Query.term_query(self._schema, field, term, "freq"), count))
-            for term, count in terms.items()
-        ]
+        clauses = []
+        for term, count in terms.items():
+            query = Query.term_query(self._schema, field, term, "freq")
+            clauses.append((Occur.Should, query if count == 1 else Query.boost_query(query, count)))
         hits = self._searcher.search(Query.boolean_query(clauses), k, count=False).hits
         numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
         scored = [(int(number or 0), score) for number, (score, _) in zip(numbers, hits, strict=True)]

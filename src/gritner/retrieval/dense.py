@@ -41,6 +41,7 @@ def write_vectors(kb: KnowledgeBase, encoder: Encoder, seed: int) -> str:
         wanted = _POINTS_A_CLUSTER * faiss.extract_index_ivf(index).nlist
         index.train(encoder.embed(sentences.sample(wanted, random.Random(seed))))
     for vectors in ordered_map(encoder.embed, SentenceBatches(kb, "Embedding"), usable_cores()):
+        vectors[~vectors.any(axis=1), 0] = 1  # A sentence with no letters would lie close to every query.
         index.add(vectors)
     faiss.write_index(index, str(kb.path / DENSE / INDEX))
     return description

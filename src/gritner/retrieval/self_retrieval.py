@@ -14,7 +14,7 @@ from gritner.retrieval.transformer import Transformer
 from gritner.storage import StrPath, build_once, cache_path
 
 MAX_SENTENCES = 100_000  # A vector is kept for each subtoken.
-SHORTLIST = 600
+SHORTLIST = 1500
 
 
 class SelfRetriever(Retriever):
