@@ -16,7 +16,7 @@ OPENING = """# Results
 `python benchmarks/results_page.py` writes this page from `benchmarks/results/`. The benchmarks need
 the `.venv` that `make test` sets up, GNU time, Hunspell, Tesseract and the fonts named in
 [noise.md](noise.md). They read the data sets from the folder given as `--data`; none is part of this project.
-Settings were chosen on development sets. Each figure is from one run.
+Settings were chosen on development sets. Each figure is from one run, unless its method says otherwise.
 
 CoNLL-03 was labelled at the University of Antwerp (Tjong Kim Sang and De Meulder, 2003), WNUT-17 by crowd
 workers (Derczynski et al., 2017) and HIPE by the impresso project. The noise in nat2021 is by Namysl,

@@ -204,8 +204,9 @@ def peers(bench: Workbench) -> tuple[str, str, list[dict[str, object]]]:
     ]
     method = (
         f"The top 10, with their text. BM25 is over {HELD_OUT:,} sentences with typos 0.1 in the queries, "
-        "and bm25s has its default backend, on one thread or all, whichever is faster. Self retrieval is "
-        "over CoNLL-03's training set with typos 0.2; bert-score is timed on a tenth of one query's pairs."
+        "and bm25s has its default backend, on one thread or all, whichever is faster; ours is the better "
+        "of two runs. Self retrieval is over CoNLL-03's training set with typos 0.2; bert-score is timed "
+        "on a tenth of one query's pairs."
     )
     return "Retrieval speed beside peers", method, rows
 

@@ -116,9 +116,10 @@ def test_sentence_scope_reads_each_sentence_alone(prose):
 def test_min_confidence_leaves_out_unsure_entities(plain_tagger):
     text = "Xqz met Barack Obama at Blorp Fnord on Mondya"
     found = plain_tagger(text).entities
-    sure = [one for one in found if one.confidence >= 0.99]
+    best = max(one.confidence for one in found)
+    sure = [one for one in found if one.confidence == best]
     assert 0 < len(sure) < len(found)
-    assert gritner.load(repair=False, min_confidence=0.99)(text).entities == sure
+    assert gritner.load(repair=False, min_confidence=best)(text).entities == sure
 
 
 @pytest.mark.parametrize(

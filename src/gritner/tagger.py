@@ -70,8 +70,8 @@ class Tagger:
                 covered = tokens[overlapping(tokens, start, end)]
                 start, end = covered[0].start, covered[-1].end
             is_free = not document.entities or document.entities[-1].end <= start
-            if is_free and any(map(str.isalnum, normalized)) and span.confidence >= self._min_confidence:
-                confidence = round(span.confidence, 4)
+            confidence = round(span.confidence, 4)
+            if is_free and any(map(str.isalnum, normalized)) and confidence >= self._min_confidence:
                 entity = document.entity(start, end, span.label, confidence=confidence, normalized=normalized)
                 document.entities.append(entity)
 
