@@ -67,6 +67,11 @@ class Entity:
     page: int | None = None
     boxes: tuple[Box, ...] = ()
 
+    @property
+    def correction(self) -> str | None:
+        """The repaired spelling, if it differs from the text in more than white space."""
+        return self.normalized if self.normalized and self.normalized.split() != self.text.split() else None
+
 
 @dataclass(slots=True)
 class Document:

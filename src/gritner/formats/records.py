@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -51,13 +52,13 @@ def _records(source: Source) -> Iterator[tuple[int | None, Any]]:
 
 
 def sample(source: Source) -> list[Record]:
-    found = []
-    try:
-        for _, record in islice(_records(source), _SAMPLE_RECORDS):
-            found += [record] if isinstance(record, dict) else []
-    except InputError:
-        pass  # The reader will report it.
-    return found
+    """The first records. Every JSON format asks for them, and an array is parsed whole, so they are kept."""
+    if source.json_sample is None:
+        source.json_sample = []
+        with suppress(InputError):  # The reader will report it.
+            for _, record in islice(_records(source), _SAMPLE_RECORDS):
+                source.json_sample += [record] if isinstance(record, dict) else []
+    return source.json_sample
 
 
 def text_of(value: Any, key: str = "text") -> str:

@@ -34,6 +34,7 @@ class Source:
         self.suffix = suffix_of(name)
         self.is_pipe = name == STDIN or not Path(name).is_file()
         self.notes = Notes()
+        self.json_sample: list[dict[str, Any]] | None = None  # Kept by `records.sample`.
         self._copy: IO[bytes] | None = None
 
     def __str__(self) -> str:
@@ -68,6 +69,7 @@ class Source:
         if self._copy:
             self._copy.close()
         vars(self).pop("head", None)
+        self.json_sample = None
 
     @cached_property
     def head(self) -> bytes:

@@ -23,8 +23,8 @@ _OPENING = """<?xml version="1.0" encoding="UTF-8"?>
 
 def _name(entity: Entity) -> str:
     content = escape(legal(entity.text))
-    if entity.normalized and entity.normalized.split() != entity.text.split():
-        content = f"<choice><sic>{content}</sic><corr>{escape(legal(entity.normalized))}</corr></choice>"
+    if entity.correction:
+        content = f"<choice><sic>{content}</sic><corr>{escape(legal(entity.correction))}</corr></choice>"
     element = _ELEMENTS.get(entity.label, "name")
     kind = f" type={quoteattr('_'.join(legal(entity.label).split()))}" if element == "name" else ""
     certainty = "" if entity.confidence is None else f' cert="{entity.confidence}"'

@@ -21,8 +21,8 @@ def printable(text: str) -> str:
 
 def _highlighted(entity: Entity) -> str:
     text, note = printable(entity.text), printable(entity.label)
-    if entity.normalized and entity.normalized.split() != entity.text.split():
-        note = f"→ {printable(entity.normalized)} {note}"
+    if entity.correction:
+        note = f"→ {printable(entity.correction)} {note}"
     if os.environ.get("NO_COLOR"):
         return f"[{text} {note}]"
     colour = _COLOURS.get(entity.label) or 31 + zlib.crc32(entity.label.encode()) % 6

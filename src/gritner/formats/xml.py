@@ -5,7 +5,7 @@ from typing import Any
 
 from lxml import etree
 
-from gritner.document import Document
+from gritner.document import Document, Entity
 from gritner.errors import GritnerError
 from gritner.formats.source import ReadOptions, Source
 
@@ -66,8 +66,11 @@ def original_of(document: Document, format: str) -> Source:
     return Source(document.source, ReadOptions())
 
 
-def check_unchanged(document: Document, reread: Document) -> None:
+def entities_to_add(document: Document, reread: Document) -> list[Entity]:
+    """Those that the file, as it reads now, does not have yet."""
     if document.text != reread.text:
         raise GritnerError(
             f"The text differs from that of {document.source}, so entities cannot be written into it."
         )
+    present = {(one.start, one.end, one.label) for one in reread.entities}
+    return [one for one in document.entities if (one.start, one.end, one.label) not in present]

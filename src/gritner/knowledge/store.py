@@ -6,12 +6,14 @@ import mmap
 import random
 import struct
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from gritner.errors import GritnerError, InputError
 from gritner.knowledge.base import KnowledgeBase
 from gritner.knowledge.passages import Passage, Sentence
+from gritner.parallel import batched
 from gritner.progress import counter
 
 PASSAGES, PLACES = "passages.jsonl", "sentences.bin"
@@ -76,16 +78,14 @@ class SentenceBatches:
         self._base, self._action = base, action
 
     def __iter__(self) -> Iterator[list[str]]:
-        batch: list[str] = []
         with (
             (self._base.path / PASSAGES).open("rb") as lines,
             counter(self._action, "sentences", self._base.sentence_count) as advance,
         ):
-            for passage in map(json.loads, lines):
-                batch += [passage["text"][start:end] for start, end in passage["sentences"]]
-                if len(batch) >= BATCH_SENTENCES:
-                    yield batch
-                    advance(len(batch))
-                    batch = []
-        if batch:
-            yield batch
+            texts = (
+                [passage["text"][start:end] for start, end in passage["sentences"]]
+                for passage in map(json.loads, lines)
+            )
+            for passages in batched(texts, BATCH_SENTENCES, len):
+                yield list(chain.from_iterable(passages))
+                advance(sum(map(len, passages)))

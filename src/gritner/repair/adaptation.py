@@ -33,10 +33,11 @@ def adapt(folder: Path, documents: Callable[[], Iterable[Document]]) -> None:
     lexicon, noise = Lexicon(folder), None
     clean = lexicon.word_model()
     for _ in range(ROUNDS):
-        counts, noise = _read_collection(Repairer(lexicon, expected=noise), documents())
+        repairer = Repairer(lexicon, expected=noise)
+        counts, noise = _read_collection(repairer, documents())
         with replacing(folder) as draft:
             lexicon.save_with(with_text(clean, counts, WEIGHT, HALF, LEAST), draft)
-            _save_noise(noise, lexicon, draft)
+            _save_noise(noise, repairer.errors.symbol_texts, draft)
         lexicon = Lexicon(folder)
 
 
@@ -63,9 +64,8 @@ def _read_collection(repairer: Repairer, documents: Iterable[Document]) -> tuple
     return counts.finish(), Noise(rates, (edits + CONFUSION_PRIOR) / (expected + CONFUSION_PRIOR))
 
 
-def _save_noise(noise: Noise, lexicon: Lexicon, folder: Path) -> None:
+def _save_noise(noise: Noise, texts: dict[int, str], folder: Path) -> None:
     """Edits are saved as characters, since their numbers change with the default OCR table."""
-    texts = Repairer(lexicon).errors.symbol_texts
     confusions = [
         [texts[edit // SYMBOLS], texts[edit % SYMBOLS], round(float(noise.confusions[edit]), 3)]
         for edit in np.flatnonzero(abs(np.log(noise.confusions)) > 0.2).tolist()

@@ -40,17 +40,14 @@ def _runs(document: Document, start: int, end: int, entities: list[Entity]) -> I
                 start = repair.end
         yield _Run(document.text[start:until])
         if entity:
-            is_repaired = entity.normalized and entity.normalized.split() != entity.text.split()
-            yield _Run(entity.text, entity.normalized if is_repaired else None, entity)
+            yield _Run(entity.text, entity.correction, entity)
             start = entity.end
 
 
 def _picture(page: Page, notes: Notes) -> tuple[str, tuple[int, int]] | None:
     try:
         with closing(Source(page.image or "", ReadOptions())) as source:
-            image = (pdf if source.head.lstrip().startswith(b"%PDF-") else images).picture(
-                source, page.number
-            )
+            image = (pdf if pdf.is_pdf(source) else images).picture(source, page.number)
     except InputError:
         notes["page pictures that could not be read"] += 1
         return None

@@ -120,10 +120,7 @@ def _remove_own_tags(root: Element, builder: PageBuilder) -> None:
 def write_files(document: Document, notes: Notes) -> dict[str, bytes]:
     root, builder = _build(xml.original_of(document, "ALTO"))
     _remove_own_tags(root, builder)
-    original = _document(root, builder)
-    xml.check_unchanged(document, original)
-    present = {(one.start, one.end, one.label) for one in original.entities}
-    entities = [one for one in document.entities if (one.start, one.end, one.label) not in present]
+    entities = xml.entities_to_add(document, _document(root, builder))
     tags = root.find("{*}Tags")
     if entities and tags is None:
         tags = xml.child(root, "Tags")

@@ -20,10 +20,16 @@ _CUSTOM = re.compile(r"([^\s{}]{1,100})\s*\{([^{}]*)\}")
 _FIRST_WITH_LABELS = "2018"
 
 
+class _Word(NamedTuple):
+    start: int  # In the line's text.
+    end: int
+    element: Element
+
+
 class _Origin(NamedTuple):
     line: Element
     offset: int  # In the line's text.
-    words: list[tuple[int, Element]]  # Each with its own offset.
+    words: list[_Word]
 
 
 def _by_index(element: Element) -> float:
@@ -60,14 +66,8 @@ def _pieces(line: Element, text: str, offset: int = 0) -> Iterator[Piece]:
         own = words[overlapping(words, *match.span())]
         confidences = [one for word in own if (one := _reading(word.element)[1]) is not None]
         edges = _edges(*(word.element for word in own)) or line_edges
-        origin = _Origin(line, offset + match.start(), [(word.start, word.element) for word in own])
+        origin = _Origin(line, offset + match.start(), own)
         yield Piece(match[0], edges, min(confidences, default=line_confidence), origin)
-
-
-class _Word(NamedTuple):
-    start: int
-    end: int
-    element: Element
 
 
 def _listed_regions(group: Element) -> Iterator[str]:
@@ -170,12 +170,7 @@ def _mark(entity: Entity, builder: PageBuilder, has_labels: bool) -> None:
         first, last = pieces[0][0], pieces[-1][1]
         tag = f"{name} {{offset:{first}; length:{last - first};{continued} by:{OWN};}}"
         line.set("custom", f"{line.get('custom', '')} {tag}".strip())
-        words = [
-            word
-            for _, _, own in pieces
-            for offset, word in own
-            if offset < last and offset + len(_reading(word)[0]) > first
-        ]
+        words = [one.element for _, _, own in pieces for one in own if one.start < last and one.end > first]
         for element in (words or [line]) if has_labels else ():
             if not xml.name_of(element).endswith("Region"):
                 labels = xml.child(element, "Labels", comments=OWN)
@@ -191,13 +186,9 @@ def _mark(entity: Entity, builder: PageBuilder, has_labels: bool) -> None:
 def write_files(document: Document, notes: Notes) -> dict[str, bytes]:
     root, builder = _build(xml.original_of(document, "PAGE"))
     _remove_own_tags(root)
-    original = _document(builder)
-    xml.check_unchanged(document, original)
-    present = {(one.start, one.end, one.label) for one in original.entities}
     has_labels = root.tag.partition("pagecontent/")[2] >= _FIRST_WITH_LABELS
-    for entity in document.entities:
-        if (entity.start, entity.end, entity.label) not in present:
-            _mark(entity, builder, has_labels)
+    for entity in xml.entities_to_add(document, _document(builder)):
+        _mark(entity, builder, has_labels)
     return {".xml": xml.serialised(root)}
 
 

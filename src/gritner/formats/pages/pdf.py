@@ -133,4 +133,8 @@ def read(source: Source) -> Iterator[Document]:
     yield builder.document()
 
 
-FORMAT = Format("pdf", (".pdf",), lambda source: source.head.lstrip().startswith(b"%PDF-"), read)
+def is_pdf(source: Source) -> bool:
+    return source.head.lstrip().startswith(b"%PDF-")
+
+
+FORMAT = Format("pdf", (".pdf",), is_pdf, read)
