@@ -29,5 +29,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/test.ready: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install -q -c constraints.txt -e '.[torch,dense,opensearch,spacy,dev]'
+	$(BIN)/pip install -q -c constraints.txt -e '.[train,serve,ray,dense,opensearch,spacy,dev]'
 	touch $@

@@ -61,3 +61,15 @@ def wikipedia_articles(data: Path, seed: int = 0) -> list[Document]:
     articles = list(gritner.read(data / "wikipedia"))
     random.Random(seed).shuffle(articles)
     return articles
+
+
+def tags_of(document: Document) -> list[list[str]]:
+    """Each sentence's BIO tags, for a document that came tokenised."""
+    tags = {token: "O" for tokens in document.sentences for token in tokens}
+    entities = iter(document.entities)
+    entity = next(entities, None)
+    for token in tags:
+        if entity and token.start >= entity.start:
+            tags[token] = f"{'B' if token.start == entity.start else 'I'}-{entity.label}"
+            entity = next(entities, None) if token.end >= entity.end else entity
+    return [[tags[token] for token in tokens] for tokens in document.sentences]

@@ -1,5 +1,6 @@
 """The errors that users see."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from os import PathLike
 from types import ModuleType
@@ -19,6 +20,17 @@ class InputError(GritnerError):
     def __str__(self) -> str:
         place = self.path if self.line is None else f"{self.path}, line {self.line}"
         return f"{place}: {self.problem}"
+
+
+def check_choice(option: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise GritnerError(f"{option} cannot be {value!r}; choose one of {', '.join(choices)}.")
+
+
+def check_positive(**options: float | None) -> None:
+    for name, value in options.items():
+        if value is not None and not 0 < value < float("inf"):
+            raise GritnerError(f"--{name.replace('_', '-')} must be more than 0, not {value}.")
 
 
 def require(module: str, extra: str) -> ModuleType:

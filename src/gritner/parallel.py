@@ -46,7 +46,7 @@ def ordered_map(
         raise failure
 
 
-def batched(items: Iterable[Item], limit: int, size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
+def batched(items: Iterable[Item], limit: float, size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
     """Lists that end once their sizes reach the limit. If `items` fails, those before that come first."""
     batch, size = [], 0
     try:

@@ -1,12 +1,13 @@
 """Writing files and folders whole or not at all, versioned folders, and the cache."""
 
+import glob
 import hashlib
 import json
 import os
 import secrets
 import shutil
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,24 +18,44 @@ MANIFEST = "gritner.json"
 
 
 @contextmanager
-def replacing(target: StrPath) -> Iterator[Path]:
-    """A path at which to make a file or folder. It takes `target`'s place only if the block succeeds."""
+def replacing(target: StrPath, tidy: bool = False) -> Iterator[Path]:
+    """A path at which to make a file or folder. It takes `target`'s place only if the block succeeds.
+
+    With `tidy`, what a killed run left of this target is cleared away first.
+    """
     target = Path(target).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     staging = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
     staging.mkdir()
-    draft, earlier = staging / target.name, staging / f"{target.name}.earlier"
-    try:
+    draft = staging / target.name
+    with ExitStack() as stack:
+        stack.callback(_clear, staging, target)
+        if tidy:
+            stack.enter_context(_tidied(staging, target))
         yield draft
         if draft.is_dir() and target.is_dir():
-            target.rename(earlier)  # A folder that has content cannot be renamed over.
+            target.rename(
+                staging / f"{target.name}.earlier"
+            )  # A folder that has content cannot be renamed over.
         elif target.is_file():
             shutil.copymode(target, draft)
         draft.replace(target)
-    finally:
-        if earlier.exists() and not target.exists():
-            earlier.rename(target)
-        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _clear(staging: Path, target: Path) -> None:
+    if (earlier := staging / f"{target.name}.earlier").exists() and not target.exists():
+        earlier.rename(target)
+    shutil.rmtree(staging, ignore_errors=True)
+
+
+def _tidied(staging: Path, target: Path) -> AbstractContextManager[object]:
+    """A live run holds the lock in its staging folder, which is what this returns."""
+    from filelock import FileLock, Timeout
+
+    for lock in target.parent.glob(f".{glob.escape(target.name)}.????????.partial/*.lock"):
+        with suppress(Timeout, OSError), FileLock(lock, blocking=False):
+            _clear(lock.parent, target)
+    return FileLock(staging / f"{target.name}.lock")
 
 
 def write_manifest(folder: Path, kind: str, version: int, fields: Mapping[str, Any]) -> None:
@@ -90,7 +111,7 @@ def build_once(folder: Path, build: Callable[[Path], None]) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
             if not folder.exists():
-                with replacing(folder) as draft:
+                with replacing(folder, tidy=True) as draft:
                     draft.mkdir()
                     build(draft)
     return folder

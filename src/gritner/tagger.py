@@ -1,13 +1,15 @@
 """The pipeline: repair the words, tag them, and map the entities back to the source."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
 from gritner.document import Document, Token, overlapping
 from gritner.errors import GritnerError
+from gritner.hints import Hinter
 from gritner.model.classifier import Classifier
 from gritner.model.decoding import ScoredSpan
 from gritner.model.pooling import pooled
@@ -21,6 +23,23 @@ BATCH_WORDS = 8000  # Gathered before the model runs, so that windows of like le
 TEMPERATURE, NOISE_TEMPERATURE = 1.85, 3.8
 
 
+class Calibration(NamedTuple):
+    """`train` fits one on dev data. A model from elsewhere gets the defaults."""
+
+    temperature: float = TEMPERATURE
+    noise_temperature: float = NOISE_TEMPERATURE
+    outside_bias: float = 0.0  # Added to the score of O, to balance precision and recall.
+
+    def spans(
+        self, classifier: Classifier, texts: Sequence[Sequence[str]], scores: list[np.ndarray], noise: float
+    ) -> list[list[ScoredSpan]]:
+        """Those of each sentence in one stretch."""
+        tags = classifier.source.tags
+        bias = np.float32(self.outside_bias) * (np.array(tags) == "O")
+        temperature = self.temperature + self.noise_temperature * noise
+        return [classifier.decoder.spans(one + bias, temperature) for one in pooled(texts, scores, tags)]
+
+
 @dataclass(frozen=True, repr=False)
 class Tagger:
     """Finds entities in strings and Documents. `gritner.load` makes one."""
@@ -31,6 +50,8 @@ class Tagger:
     _min_confidence: float
     _threads: int
     _on_foreign_text: Callable[[], None]
+    _hinter: Hinter | None
+    _find_contexts: Callable[[list[str]], list[str]] | None
 
     def __call__(self, text: str | Document) -> Document:
         [document] = self.pipe([text])
@@ -47,18 +68,25 @@ class Tagger:
 
     def _tag(self, stretches: list[Stretch]) -> Iterator[Document]:
         passages = [[[word.text for word in words] for words in one.reading.sentences] for one in stretches]
-        all_scores = iter(self._classifier.scores(list(chain.from_iterable(passages))))
+        all_scores = iter(self._scores(stretches, list(chain.from_iterable(passages))))
+        calibration = Calibration(**self._classifier.source.manifest.get("calibration", {}))
         for (document, sentences, reading), texts in zip(stretches, passages, strict=True):
             document.repairs += reading.repairs
             if reading.foreign_words > max(sum(map(len, texts)) * 0.35, 4):
                 self._on_foreign_text()
-            scores = pooled(texts, list(islice(all_scores, len(texts))), self._classifier.source.tags)
-            temperature = TEMPERATURE + NOISE_TEMPERATURE * reading.noise
-            for tokens, words, sentence_scores in zip(sentences, reading.sentences, scores, strict=True):
-                spans = self._classifier.decoder.spans(sentence_scores / np.float32(temperature))
+            found = calibration.spans(
+                self._classifier, texts, [*islice(all_scores, len(texts))], reading.noise
+            )
+            for tokens, words, spans in zip(sentences, reading.sentences, found, strict=True):
                 self._add_entities(document, tokens, words, spans)
             if not sentences:
                 yield document
+
+    def _scores(self, stretches: list[Stretch], passages: list[list[str]]) -> list[np.ndarray]:
+        sentences = [(one.document.text, words) for one in stretches for words in one.reading.sentences]
+        hints = self._hinter.hints(sentences) if self._hinter else None
+        contexts = self._find_contexts([*map(" ".join, passages)]) if self._find_contexts else None
+        return self._classifier.scores(passages, hints, contexts)
 
     def _add_entities(
         self, document: Document, tokens: list[Token], words: list[Word], spans: list[ScoredSpan]

@@ -12,7 +12,7 @@ from gritner.formats import Inputs, columns, read, registry, text, writing
 from gritner.formats.annotation import huggingface
 from gritner.formats.base import Format
 from gritner.formats.reading import find_sources, read_sources
-from gritner.formats.source import STDIN, ReadOptions, Source
+from gritner.formats.source import ReadOptions, Source
 from gritner.formats.streams import plain_name, suffix_of
 from gritner.progress import log
 from gritner.report import entities as report
@@ -26,8 +26,16 @@ AS_INPUT = "input"  # As `default_to`: the input's own format if it can be writt
 _WRITABLE = (*registry.WRITABLE, report.FORMAT)
 
 
-def _output_path(output: StrPath | None) -> Path | None:
-    return None if output is None or os.fspath(output) == STDIN else Path(output)
+def check_apart(output: StrPath | None, *inputs: object) -> None:
+    """Refuse an output that is one of the files among these inputs."""
+    names = [one for side in inputs for one in (side if isinstance(side, list | tuple) else [side])]
+    paths = [name for name in names if isinstance(name, str | os.PathLike)]
+    if paths and (path := writing.output_path(output)):
+        writing.refuse_overwriting(path, _file_ids(find_sources(paths, ReadOptions())))
+
+
+def _file_ids(sources: Iterable[Source]) -> set[writing.FileId]:
+    return {writing.file_id(Path(source.name)) for source in sources if not source.is_pipe}
 
 
 def _first_format(sources: Iterable[Source]) -> Format:
@@ -84,7 +92,7 @@ def write(
     documents: Iterable[Document] | Document, output: StrPath | None = None, *, to: str | None = None
 ) -> None:
     """Write documents to a file, a folder or standard output. `to` overrides the format in the name."""
-    path = _output_path(output)
+    path = writing.output_path(output)
     format = _output_format(path, to, "jsonl", [])
     writing.write_documents([documents] if isinstance(documents, Document) else documents, path, format)
 
@@ -109,8 +117,8 @@ def process(
     GritnerError is raised once the rest are written.
     """
     sources = find_sources(inputs, ReadOptions(from_, lines, language, label_list, ignore_labels))
-    path = _output_path(output)
-    protected = {writing.file_id(Path(source.name)) for source in sources if not source.is_pipe}
+    path = writing.output_path(output)
+    protected = _file_ids(sources)
     if path:
         writing.refuse_overwriting(path, protected)
     format = _output_format(path, to, default_to, sources)

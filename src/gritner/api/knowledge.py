@@ -79,7 +79,7 @@ def index(
     inputs = [*(source.name for source in texts + noisy), *(one.path for one in lists)]
     check_replaceable(output, base.KIND, _PARTS, inputs)
 
-    with replacing(output) as folder:
+    with replacing(output, tidy=True) as folder:
         folder.mkdir()
         manifest: dict[str, Any] = {"language": language, "names": write_names(folder, listed)}
         manifest |= write_sentences(folder, read_passages(texts, language))

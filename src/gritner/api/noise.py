@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from gritner.api.files import AS_INPUT, process
 from gritner.api.scoring import Labelled, documents_of
 from gritner.document import Document
-from gritner.errors import GritnerError
+from gritner.errors import GritnerError, check_choice
 from gritner.formats import Inputs
 from gritner.formats.base import Notes
 from gritner.metrics.damage import damage, sentences_in
+from gritner.noise.labels import KINDS, with_wrong_labels
 from gritner.noise.typos import with_typos
 from gritner.storage import StrPath
 
@@ -20,6 +21,9 @@ def corrupt(
     *,
     typos: float | None = None,
     ocr: int | None = None,
+    labels: str | None = None,
+    level: float | None = None,
+    flip: Sequence[str] = (),
     seed: int = 0,
     language: str = "en",
     workers: int | None = None,
@@ -28,9 +32,18 @@ def corrupt(
     lines: bool = False,
     label_list: Sequence[str] | None = None,
 ) -> None:
-    """Add typos at a level from 0 to 1, or OCR errors at a level from 1 to 4. Labels are kept."""
-    if (typos is None) == (ocr is None):
-        raise GritnerError("Choose one kind of noise: --typos LEVEL or --ocr LEVEL.")
+    """Add typos at a level from 0 to 1, or OCR errors at a level from 1 to 4. Labels are kept.
+
+    Or keep the text, and make `labels` wrong with the probability `level`. Each `flip` is TRUE=GIVEN.
+    """
+    if [typos, ocr, labels].count(None) != 2:
+        raise GritnerError("Choose one kind of noise: --typos LEVEL, --ocr LEVEL or --labels KIND.")
+    if labels is None and (level is not None or flip):
+        raise GritnerError("--level and --flip go with --labels.")
+    if labels is not None:
+        check_choice("--labels", labels, KINDS)
+        if level is None or not 0 <= level <= 1:
+            raise GritnerError("--labels needs a --level between 0 and 1.")
     if typos is not None and not 0 <= typos <= 1:
         raise GritnerError(f"--typos must be between 0 and 1, not {typos}.")
     if ocr not in (None, 1, 2, 3, 4):
@@ -45,6 +58,10 @@ def corrupt(
 
             return through_ocr(documents, ocr, seed, language, workers, notes)
         rng = random.Random(seed)
+        if labels is not None:
+            return with_wrong_labels(
+                documents, labels, level or 0, [flip] if isinstance(flip, str) else flip, rng, notes
+            )
         return (with_typos(document, typos or 0, rng) for document in documents)
 
     process(

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from gritner.api.files import AS_INPUT, process
+from gritner.api.files import AS_INPUT, check_apart, process
 from gritner.document import Document
 from gritner.errors import GritnerError
 from gritner.formats import Inputs, open_text
 from gritner.knowledge.base import KnowledgeBase
 from gritner.knowledge.builtin import builtin_lexicon
+from gritner.model.source import LEXICON, ModelSource
 from gritner.parallel import usable_cores
 from gritner.progress import counter
 from gritner.repair.adaptation import adapted_repairer
@@ -21,16 +22,26 @@ from gritner.storage import StrPath
 Keep = StrPath | Iterable[str] | None
 
 
-def make_repairer(kb: StrPath | None, language: str | None, keep: Keep) -> Repairer:
+def make_repairer(
+    kb: StrPath | None, language: str | None, keep: Keep, model: ModelSource | None = None
+) -> Repairer:
+    """A trained model has its own lexicon, which includes the knowledge base that it was trained with."""
+    own = model.manifest if model else {}
     if kb is None:
-        return Repairer(builtin_lexicon(language or "en"), _kept_words(keep))
-    base = KnowledgeBase(kb)
-    if language not in (None, base.language):
-        raise GritnerError(f"{kb} was built for the language {base.language!r}, not for {language!r}.")
-    return adapted_repairer(base.lexicon_folder, _kept_words(keep))
+        language = language or own.get("language", "en")
+        is_own = language == own.get("language")
+    else:
+        base = KnowledgeBase(kb)
+        base.checked_language(language)
+        is_own = base.lexicon_key == own.get("knowledge_base")
+    if model and is_own and own["repair"]:
+        return adapted_repairer(model.folder / LEXICON, kept_words(keep))
+    if kb is None:
+        return Repairer(builtin_lexicon(language or "en"), kept_words(keep))
+    return adapted_repairer(base.lexicon_folder, kept_words(keep))
 
 
-def _kept_words(keep: Keep) -> list[str]:
+def kept_words(keep: Keep) -> list[str]:
     if isinstance(keep, str | os.PathLike):
         with open_text(keep) as file:
             keep = list(file)
@@ -56,6 +67,7 @@ def repair(
 ) -> None:
     """Write the text as it was probably meant. Tokenised input keeps its tokens, and labels stay on them."""
     check_scope(scope)
+    check_apart(output, keep if isinstance(keep, str | os.PathLike) else ())
 
     def transform(documents: Iterable[Document]) -> Iterator[Document]:
         read, repairs = make_repairer(kb, language, keep).read, []

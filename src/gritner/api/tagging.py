@@ -1,18 +1,29 @@
 """Loading a tagger, and tagging files."""
 
+import hashlib
+import inspect
+import os
 from collections.abc import Iterable, Iterator
-from functools import cache
+from contextlib import ExitStack
+from functools import cache, partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
-from gritner.api.files import process
-from gritner.api.repairing import Keep, check_scope, make_repairer
+from gritner.api.files import check_apart, process
+from gritner.api.repairing import Keep, check_scope, kept_words, make_repairer
 from gritner.document import Document
-from gritner.errors import GritnerError
+from gritner.errors import GritnerError, check_positive
 from gritner.formats import Inputs
+from gritner.formats.writing import output_path
+from gritner.hints import Hinter
+from gritner.knowledge.base import KnowledgeBase
 from gritner.model.classifier import Classifier
-from gritner.model.source import DEFAULT_MODEL, find_model
+from gritner.model.source import DEFAULT_MODEL, SENTENCES, ModelSource, find_model
 from gritner.parallel import usable_cores
 from gritner.progress import log
-from gritner.repair.reading import as_written
+from gritner.repair.reading import Reader, as_written
+from gritner.retrieval.model_context import ContextFinder, gold_context, retrieved_context
 from gritner.storage import StrPath
 from gritner.tagger import Tagger
 
@@ -23,12 +34,14 @@ def load(
     model: StrPath | None = None,
     *,
     kb: StrPath | None = None,
-    repair: bool = True,
+    repair: bool | None = None,
     scope: str = "document",
     language: str | None = None,
     keep: Keep = None,
     min_confidence: float = 0.0,
     threads: int | None = None,
+    retrieve: bool = True,
+    gold: StrPath | None = None,
 ) -> Tagger:
     """A tagger from a Hugging Face token classifier, given by name or folder.
 
@@ -40,12 +53,27 @@ def load(
         raise GritnerError(f"--min-confidence must be between 0 and 1, not {min_confidence}.")
     if threads is not None and threads < 1:
         raise GritnerError(f"--threads must be at least 1, not {threads}.")
-    if not repair and kb is not None:
-        raise GritnerError("A knowledge base serves repair, so --kb cannot go with --no-repair.")
     source = find_model(model or DEFAULT_MODEL)
-    read = make_repairer(kb, language, keep).read if repair else as_written
-    threads = threads or usable_cores()
+    if not source.manifest.get("is_finished", True):
+        log.warning(f"{source.name} is a checkpoint of a run that has not finished.")
+    find_contexts = _context_finder(source, kb, gold) if retrieve else None
+    if repair is None:
+        repair = source.manifest.get("repair", True)
+    if not repair and kb is not None and "retrieval" not in source.manifest:
+        raise GritnerError("A knowledge base serves repair, so --kb cannot go with --no-repair.")
+    read = make_repairer(kb, language, keep, source).read if repair else as_written
+    return make_tagger(source, read, scope, min_confidence, threads, language, find_contexts)
 
+
+def make_tagger(
+    source: ModelSource,
+    read: Reader,
+    scope: str = "document",
+    min_confidence: float = 0.0,
+    threads: int | None = None,
+    language: str | None = None,
+    find_contexts: ContextFinder | None = None,
+) -> Tagger:
     @cache
     def notice_language() -> None:
         if source.name == DEFAULT_MODEL:
@@ -56,47 +84,95 @@ def load(
 
     if language not in (None, "en"):
         notice_language()
-    return Tagger(Classifier(source, threads), read, scope, min_confidence, threads, notice_language)
+    threads = threads or usable_cores()
+    classifier, hinter = Classifier(source, threads), Hinter.of(source)
+    return Tagger(classifier, read, scope, min_confidence, threads, notice_language, hinter, find_contexts)
+
+
+def _context_finder(source: ModelSource, kb: StrPath | None, gold: StrPath | None) -> ContextFinder | None:
+    """For a model trained with a retriever, if what that retriever needs was given."""
+    settings = source.manifest.get("retrieval", {})
+    retriever = settings.get("retriever")
+    if gold is not None and retriever != "gold":
+        raise GritnerError("--gold is for a model that was trained with --retriever gold.")
+    if gold is not None:
+        return gold_context(gold, "--gold")
+    if retriever == "self":
+        return retrieved_context(source.folder / SENTENCES, retriever, settings["context"])
+    if retriever in ("bm25", "dense") and kb is not None:
+        return retrieved_context(kb, retriever, settings["context"])
+    if retriever:
+        log.info(
+            f"Tagging without retrieval, since there is no {'--gold' if retriever == 'gold' else '--kb'}."
+        )
+    return None
+
+
+def job_key(options: dict[str, Any], *more: object) -> str:
+    """For `load`'s options. It changes whenever the same text might be tagged otherwise."""
+    (bound := inspect.signature(load).bind(**options)).apply_defaults()
+    options = bound.arguments
+    source, kb = find_model(options["model"] or DEFAULT_MODEL), options["kb"]
+    settled = options | {
+        "model": (source.fingerprint(), source.manifest),
+        "kb": kb and KnowledgeBase(kb).lexicon_key,
+        "keep": kept_words(options["keep"]),
+        "min_confidence": float(options["min_confidence"]),
+        "threads": None,
+    }
+    return hashlib.sha256(ascii([version("gritner"), sorted(settled.items()), *more]).encode()).hexdigest()
 
 
 def tag(
     inputs: Inputs,
     output: StrPath | None = None,
     *,
-    model: StrPath | None = None,
-    kb: StrPath | None = None,
-    repair: bool = True,
-    scope: str = "document",
-    language: str | None = None,
-    keep: Keep = None,
-    min_confidence: float = 0.0,
-    threads: int | None = None,
+    workers: int | None = None,
     from_: str | None = None,
     to: str | None = None,
     lines: bool = False,
+    **options: Any,
 ) -> None:
-    """Find the entities in files, folders or standard input. The options are those of `load` and `read`."""
+    """Find the entities in files, folders or standard input. The options are those of `load` and `read`.
 
-    def transform(documents: Iterable[Document]) -> Iterator[Document]:
-        tagger = load(
-            model,
-            kb=kb,
-            repair=repair,
-            scope=scope,
-            language=language,
-            keep=keep,
-            min_confidence=min_confidence,
-            threads=threads,
+    With `workers`, that many processes share the work, and a rerun after a kill goes on where it stopped.
+    """
+    check_positive(workers=workers)
+    check_apart(
+        output, *(one for one in map(options.get, ("keep", "gold")) if isinstance(one, str | os.PathLike))
+    )
+    if workers and options.get("gold"):
+        raise GritnerError("--gold is read in step with the input, so it cannot go with --workers.")
+    with ExitStack() as stack:
+
+        def transform(documents: Iterable[Document]) -> Iterator[Document]:
+            if workers is None:
+                return load(**options).pipe(documents)
+            return _in_workers(documents, options, workers, output_path(output), stack)
+
+        language = options.get("language") or "en"
+        process(
+            inputs, output, transform, from_=from_, to=to, lines=lines, language=language, ignore_labels=True
         )
-        return tagger.pipe(documents)
 
-    process(
-        inputs,
-        output,
-        transform,
-        from_=from_,
-        to=to,
-        lines=lines,
-        language=language or "en",
-        ignore_labels=True,
+
+def _in_workers(
+    documents: Iterable[Document],
+    options: dict[str, Any],
+    workers: int,
+    output: Path | None,
+    stack: ExitStack,
+) -> Iterator[Document]:
+    from gritner.serving.journal import journal_for
+    from gritner.serving.workers import tag_in_workers
+
+    threads = options.get("threads")
+    shared: dict[str, Any] = {
+        "keep": kept_words(options.get("keep")),
+        "threads": max(usable_cores() // workers, 1) if threads is None else threads,
+    }
+    is_stored = output is not None and (not output.exists() or output.is_file() or output.is_dir())
+    journal = stack.enter_context(journal_for(output)) if output and is_stored else None
+    return tag_in_workers(
+        documents, partial(load, **options | shared), workers, job_key(options | shared), journal
     )

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from gritner.cli import files, knowledge, noise, tagging
+from gritner.cli import files, knowledge, labels, noise, serving, tagging, training
 from gritner.errors import GritnerError
 from gritner.progress import log
 
@@ -16,16 +16,20 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (tagging, files, noise, knowledge):
+for group in (tagging, files, noise, knowledge, training, labels, serving):
     app.add_typer(group.commands)
+
+SPREAD = {"index": "--adapt", "harden": "--text", "compare": "--against", "label": "--names"}
 
 
 def _spread(arguments: list[str]) -> list[str]:
     """`--adapt A B` as `--adapt A --adapt B`. Otherwise B, which is noisy, would be indexed as clean text."""
+    option = SPREAD.get(arguments[0]) if arguments else None
     spread: list[str] = []
     for argument in arguments:
-        if spread[-2:-1] == ["--adapt"] and not argument.startswith("-"):
-            spread.append("--adapt")
+        goes_on = option is not None and spread[-2:-1] == [option] and not argument.startswith("-")
+        if option and goes_on and (option != "--names" or "=" in argument):
+            spread.append(option)
         spread.append(argument)
     return spread
 

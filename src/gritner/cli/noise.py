@@ -21,6 +21,11 @@ def corrupt(
         int | None,
         typer.Option(help="Print and recognise: 1 clean, 2 distorted, 3 on a noisy backdrop, 4 both."),
     ] = None,
+    labels: Annotated[
+        str | None, typer.Option(metavar="uniform|single-flip|multi-flip", help="Make labels wrong instead.")
+    ] = None,
+    level: Annotated[float | None, typer.Option(help="The chance that a token's label changes.")] = None,
+    flip: Annotated[list[str] | None, typer.Option(metavar="TRUE=GIVEN", help="Such as PER=O.")] = None,
     seed: options.Seed = 0,
     language: options.Language = "en",
     workers: Annotated[int | None, typer.Option(help="Tesseract processes. Default: one a core.")] = None,
@@ -29,7 +34,7 @@ def corrupt(
     lines: options.Lines = False,
     label_list: options.LabelList = None,
 ) -> None:
-    """Add typos or OCR errors to text, and keep its labels."""
+    """Add typos or OCR errors to text and keep its labels, or make its labels wrong."""
     gritner.corrupt(**options.given(locals(), label_list=options.split_list(label_list)))
 
 

@@ -33,6 +33,34 @@ LabelList = Annotated[
     str | None,
     typer.Option("--label-list", metavar="O,B-PER,...", help="The names of integer tags, in order."),
 ]
+KnowledgeBase = Annotated[
+    str | None, typer.Option("--kb", metavar="FOLDER", help="A knowledge base for repair to draw on.")
+]
+Scope = Annotated[
+    str,
+    typer.Option(metavar="document|sentence", help="How much of the text informs the reading of a word."),
+]
+LexiconLanguage = Annotated[
+    str | None,
+    typer.Option(metavar="CODE", help="The text's language: en, de, ... Default: that of --kb, else en."),
+]
+Keep = Annotated[Path | None, typer.Option(metavar="FILE", help="Words that repair must never change.")]
+Model = Annotated[
+    str | None,
+    typer.Option(
+        help="A trained model's folder, or a Hugging Face token classifier. Default: dslim/bert-base-NER."
+    ),
+]
+Encoder = Annotated[
+    str | None,
+    typer.Option(help="A Hugging Face encoder. Default: RoBERTa, or XLM-R with another --language."),
+]
+Repair = Annotated[
+    bool | None,
+    typer.Option(help="Read each word as it was probably meant. Default: on, or as the model was trained."),
+]
+MinConfidence = Annotated[float, typer.Option(help="Leave out entities less likely than this.")]
+Threads = Annotated[int | None, typer.Option(help="Default: one for each core.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -44,3 +72,9 @@ def given(arguments: dict[str, Any], **parsed: Any) -> dict[str, Any]:
 
 def split_list(value: str | None) -> list[str] | None:
     return None if value is None else [item.strip() for item in value.split(",")]
+
+
+def mean_and_deviation(summary: dict[str, Any]) -> str:
+    return f"{summary['mean']:.2f}" + (
+        "" if summary["deviation"] is None else f" ± {summary['deviation']:.2f}"
+    )

@@ -10,35 +10,22 @@ from gritner.cli import options
 
 commands = typer.Typer()
 
-KnowledgeBase = Annotated[
-    str | None, typer.Option("--kb", metavar="FOLDER", help="A knowledge base for repair to draw on.")
-]
-Scope = Annotated[
-    str,
-    typer.Option(metavar="document|sentence", help="How much of the text informs the reading of a word."),
-]
-Language = Annotated[
-    str | None,
-    typer.Option(metavar="CODE", help="The text's language: en, de, ... Default: that of --kb, else en."),
-]
-Keep = Annotated[Path | None, typer.Option(metavar="FILE", help="Words that repair must never change.")]
-
 
 @commands.command()
 def tag(
     inputs: options.Inputs,
     output: options.Output = None,
-    model: Annotated[
-        str | None,
-        typer.Option(help="A Hugging Face token classifier's name or folder. Default: dslim/bert-base-NER."),
-    ] = None,
-    kb: KnowledgeBase = None,
-    repair: Annotated[bool, typer.Option(help="Read each word as it was probably meant.")] = True,
-    scope: Scope = "document",
-    language: Language = None,
-    keep: Keep = None,
-    min_confidence: Annotated[float, typer.Option(help="Leave out entities less likely than this.")] = 0.0,
-    threads: Annotated[int | None, typer.Option(help="Default: one for each core.")] = None,
+    model: options.Model = None,
+    kb: options.KnowledgeBase = None,
+    repair: options.Repair = None,
+    scope: options.Scope = "document",
+    language: options.LexiconLanguage = None,
+    keep: options.Keep = None,
+    min_confidence: options.MinConfidence = 0.0,
+    threads: options.Threads = None,
+    workers: Annotated[int | None, typer.Option(help="Processes. With this and -o, a rerun resumes.")] = None,
+    retrieve: Annotated[bool, typer.Option(help="Use the retriever that the model was trained with.")] = True,
+    gold: Annotated[Path | None, typer.Option(help="The clean text, for a --retriever gold model.")] = None,
     from_: options.From = None,
     to: options.To = None,
     lines: options.Lines = False,
@@ -51,10 +38,10 @@ def tag(
 def repair(
     inputs: options.Inputs,
     output: options.Output = None,
-    kb: KnowledgeBase = None,
-    scope: Scope = "document",
-    language: Language = None,
-    keep: Keep = None,
+    kb: options.KnowledgeBase = None,
+    scope: options.Scope = "document",
+    language: options.LexiconLanguage = None,
+    keep: options.Keep = None,
     from_: options.From = None,
     to: options.To = None,
     lines: options.Lines = False,

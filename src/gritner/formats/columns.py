@@ -218,7 +218,9 @@ def read(source: Source) -> Iterator[Document]:
     if layout is None:
         next(source.lines(), None)  # A wrong encoding is the better explanation.
         layout = _untagged_layout(source)
+    openers: Counter[str] = Counter()
     for part, (name, sentences) in enumerate(_parts(source, layout), 1):
+        openers.update(prefix for sentence in sentences for prefix in _openers(sentence))
         document = Document.from_tokens(
             ([token for token, _ in sentence] for sentence in sentences),
             ([tag for _, tag in sentence] for sentence in sentences),
@@ -227,6 +229,14 @@ def read(source: Source) -> Iterator[Document]:
         if name is not None:
             document.id, document.meta[DOCSTART] = name or document.id, True
         yield document
+    if openers["B"]:  # In IOB1, all of them do.
+        source.notes["entities that open with I and not B, which were read as entities"] += openers["I"]
+
+
+def _openers(sentence: list[tuple[str, str]]) -> Iterator[str]:
+    """The prefix of each tag whose type is not that of the tag before it."""
+    tags = ["O", *(tag for _, tag in sentence)]
+    return (tag[0] for before, tag in pairwise(tags) if tag[1:2] == "-" and tag[2:] != before[2:])
 
 
 def cell_texts(document: Document, tokens: Iterable[tuple[int, int]]) -> list[str]:

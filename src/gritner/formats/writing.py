@@ -1,5 +1,6 @@
 """From documents to standard output, a file or a folder: whole or not at all."""
 
+import os
 import re
 import sys
 import tempfile
@@ -12,9 +13,10 @@ from typing import IO
 from gritner.document import Document
 from gritner.errors import GritnerError, InputError
 from gritner.formats.base import Format, Notes
+from gritner.formats.source import STDIN
 from gritner.formats.streams import COMPRESSORS, plain_name, suffix_of
 from gritner.formats.terminal import printable
-from gritner.storage import replacing
+from gritner.storage import StrPath, replacing
 
 FileId = tuple[int, int]
 
@@ -52,7 +54,13 @@ def _send(chunks: Iterable[str | bytes], stream: IO[bytes], *, is_live: bool = F
             stream.flush()
 
 
-def _write_stream(chunks: Iterable[str | bytes], output: Path | None) -> None:
+def output_path(output: StrPath | None) -> Path | None:
+    """None for standard output."""
+    return None if output is None or os.fspath(output) == STDIN else Path(output)
+
+
+def write_stream(chunks: Iterable[str | bytes], target: StrPath | None) -> None:
+    output = output_path(target)
     if output is None and not hasattr(sys.stdout, "buffer"):  # As in a notebook.
         sys.stdout.writelines(chunk if isinstance(chunk, str) else chunk.decode() for chunk in chunks)
     elif output is None:
@@ -64,7 +72,7 @@ def _write_stream(chunks: Iterable[str | bytes], output: Path | None) -> None:
     else:
         compressor = COMPRESSORS.get(output.suffix.lower())
         with (
-            replacing(output) as draft,
+            replacing(output, tidy=True) as draft,
             compressor.open(draft, "wb") if compressor else draft.open("wb") as file,
         ):
             _send(chunks, file)
@@ -90,7 +98,7 @@ def _write_one(contents: dict[str, bytes], output: Path | None, format: Format) 
                 stack.enter_context(replacing(path)).write_bytes(companion)
             elif path.read_bytes().removeprefix(b"\xef\xbb\xbf") != companion:
                 raise InputError(path, "it holds other text, and would be overwritten; choose another output")
-        _write_stream([content], output)
+        write_stream([content], output)
 
 
 def _stem(document: Document, taken: set[str]) -> str:
@@ -111,7 +119,9 @@ def _write_folder(
     """Files that the folder already has stay, unless one of the new ones has the same name."""
     taken: set[str] = set()
     existed = folder.exists()
-    staging = tempfile.TemporaryDirectory(".partial", ".", folder) if existed else replacing(folder)
+    staging = (
+        tempfile.TemporaryDirectory(".partial", ".", folder) if existed else replacing(folder, tidy=True)
+    )
     with staging as name:
         draft = Path(name)
         draft.mkdir(exist_ok=True)
@@ -136,5 +146,5 @@ def write_documents(
             _write_folder(files, output, inputs)
     else:
         assert format.write is not None
-        _write_stream(format.write(documents, notes), output)
+        write_stream(format.write(documents, notes), output)
     notes.report(output or "standard output")

@@ -1,5 +1,6 @@
 """Opening a knowledge base's folder. This reads the manifest and nothing else."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,19 @@ class KnowledgeBase:
     @property
     def lexicon_folder(self) -> Path:
         return self.path / LEXICON
+
+    @property
+    def lexicon_key(self) -> str:
+        """Tells this knowledge base's lexicon from another's. Its letter shares change with any word."""
+        described = read_manifest(self.lexicon_folder, "lexicon", FORMAT), self.fingerprint
+        return hashlib.sha256(repr(described).encode()).hexdigest()
+
+    def checked_language(self, language: str | None) -> str:
+        if language not in (None, self.language):
+            raise GritnerError(
+                f"{self.path} was built for the language {self.language!r}, not for {language!r}."
+            )
+        return self.language
 
     @property
     def sentence_count(self) -> int:

@@ -91,7 +91,7 @@ class _Side:
         return "has ended"
 
 
-def _tally(gold: int, predicted: int, correct: int) -> TypeScores:
+def tally(gold: int, predicted: int, correct: int) -> TypeScores:
     return {
         "precision": 100 * correct / predicted if correct else 0.0,
         "recall": 100 * correct / gold if correct else 0.0,
@@ -103,7 +103,7 @@ def _tally(gold: int, predicted: int, correct: int) -> TypeScores:
 
 
 def _overall(gold: _Labelled, predicted: _Labelled) -> TypeScores:
-    return _tally(len(gold), len(predicted), len(gold & predicted))
+    return tally(len(gold), len(predicted), len(gold & predicted))
 
 
 def score_documents(
@@ -129,6 +129,6 @@ def score_documents(
         **_overall(truth.entities, guess.entities),
         "token_f1": _overall(truth.labelled_tokens(*edges), guess.labelled_tokens(*edges))["f1"],
         "types": {
-            label: _tally(*(count[label] for count in counts)) for label in sorted(counts[0] + counts[1])
+            label: tally(*(count[label] for count in counts)) for label in sorted(counts[0] + counts[1])
         },
     }

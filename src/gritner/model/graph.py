@@ -4,8 +4,9 @@ Activations get one scale for each subtoken, so a window's scores never depend o
 """
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import onnx
@@ -13,7 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors import SafetensorError, safe_open
 
 from gritner.errors import InputError
-from gritner.model.source import ModelSource
+from gritner.model.source import HINT_PROJECTION, ModelSource
 
 _DISTILBERT_NAMES = {
     "transformer.": "encoder.",
@@ -30,15 +31,22 @@ _OLD_NAMES = {"LayerNorm.gamma": "LayerNorm.weight", "LayerNorm.beta": "LayerNor
 _CONTRIB = "com.microsoft"
 
 
-def write_graph(source: ModelSource, path: Path, largest_weight: int | None) -> None:
-    """Weights are rounded to integers up to `largest_weight`; with None, all stays float32.
+class Rounding(NamedTuple):
+    largest_weight: int
+    spreads: Mapping[str, np.ndarray]  # Each channel's typical size, by the name of the layer that reads it.
 
-    Inputs: `ids` [windows, length], `lengths` [windows], and `picks`, the flat positions to score.
+
+def write_graph(source: ModelSource, path: Path, rounding: Rounding | None, layers: int | None) -> None:
+    """Without `rounding`, all stays float32, and further outputs give the states that need `spreads`.
+
+    Inputs: `ids` [windows, length], `lengths` [windows], `picks`, the flat positions to score, and for a
+    model that takes them, `hints` [windows * length, size]. With `layers`, the output is the states after
+    that many, and not the scores.
     """
     try:
         with path.with_suffix(".weights").open("wb") as weights_file:
-            graph = _Graph(source, weights_file, largest_weight)
-            scores = graph.classifier()
+            graph = _Graph(source, weights_file, rounding)
+            result = graph.classifier() if layers is None else graph.states(layers)
     except (SafetensorError, KeyError) as error:
         raise InputError(source.name, f"its weights are damaged or incomplete ({error})") from error
     inputs = [
@@ -46,13 +54,21 @@ def write_graph(source: ModelSource, path: Path, largest_weight: int | None) -> 
         helper.make_tensor_value_info("lengths", TensorProto.INT32, ["windows"]),
         helper.make_tensor_value_info("picks", TensorProto.INT32, ["words"]),
     ]
-    output = helper.make_tensor_value_info(scores, TensorProto.FLOAT, ["words", len(source.tags)])
-    path.write_bytes(_serialised(graph.nodes, inputs, output, graph.constants))
+    if any("hints" in node.input for node in graph.nodes):
+        inputs.append(helper.make_tensor_value_info("hints", TensorProto.FLOAT, ["subtokens", "size"]))
+    outputs = [
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None])
+        for name in (result, *graph.measured)
+    ]
+    path.write_bytes(_serialised(graph.nodes, inputs, outputs, graph.constants))
 
 
 class _Graph:
-    def __init__(self, source: ModelSource, weights_file: BinaryIO, largest_weight: int | None) -> None:
-        self.config, self.weights_file, self.largest_weight = source.config, weights_file, largest_weight
+    def __init__(self, source: ModelSource, weights_file: BinaryIO, rounding: Rounding | None) -> None:
+        self.config, self.weights_file, self.rounding = source.config, weights_file, rounding
+        self.is_roberta = self.config["model_type"] not in ("bert", "distilbert")
+        self.measured: list[str] = []
+        self.layers, self.hint_layer = source.layers, source.hint_layer
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
         self.quantised_rows: dict[str, tuple[str, str]] = {}
@@ -84,26 +100,30 @@ class _Graph:
         return output
 
     def classifier(self) -> str:
-        layers = self.config.get("num_hidden_layers") or self.config["n_layers"]
+        scores = self.op("MatMul", self.states(self.layers), self.weight("classifier.weight").T.copy())
+        return self.op("Add", scores, self.weight("classifier.bias"))
+
+    def states(self, layers: int) -> str:
         self.width = len(self.weight("embeddings.LayerNorm.bias"))
         self.epsilon = self.config.get("layer_norm_eps", 1e-12)
         hidden = self.embeddings()  # [windows * length, width]
         for index in range(layers):
             layer = f"encoder.layer.{index}"
+            if index == self.hint_layer:
+                hidden = self.op("Add", hidden, self.op("MatMul", "hints", self.weight(HINT_PROJECTION)))
             attended = self.attention(hidden, f"{layer}.attention.self")
             if index == layers - 1:  # Nothing attends to the last layer, so only the picks go on.
                 attended, hidden = self.op("Gather", attended, "picks"), self.op("Gather", hidden, "picks")
             hidden = self.residual(attended, hidden, f"{layer}.attention.output")
-            inner = self.linear(hidden, f"{layer}.intermediate.dense")
+            [inner] = self.balanced_linears(hidden, f"{layer}.intermediate.dense")
             bias = self.weight(f"{layer}.intermediate.dense.bias")
             inner = self.op("BiasGelu", inner, bias, domain=_CONTRIB)
             hidden = self.residual(inner, hidden, f"{layer}.output")
-        scores = self.op("MatMul", hidden, self.weight("classifier.weight").T.copy())
-        return self.op("Add", scores, self.weight("classifier.bias"))
+        return hidden
 
     def embeddings(self) -> str:
         positions = self.weight("embeddings.position_embeddings.weight")
-        if self.config["model_type"] not in ("bert", "distilbert"):
+        if self.is_roberta:
             positions = positions[self.config.get("pad_token_id", 1) + 1 :]
         if "embeddings.token_type_embeddings.weight" in self.stored:
             positions = positions + self.weight("embeddings.token_type_embeddings.weight")[0]
@@ -118,7 +138,9 @@ class _Graph:
 
     def attention(self, hidden: str, name: str) -> str:
         parts = [f"{name}.{part}" for part in ("query", "key", "value")]
-        projected = [self.op("Reshape", self.linear(hidden, part), self.windows_shape) for part in parts]
+        projected = [
+            self.op("Reshape", one, self.windows_shape) for one in self.balanced_linears(hidden, *parts)
+        ]
         bias = np.concatenate([self.weight(f"{part}.bias") for part in parts])
         heads = self.config.get("num_attention_heads") or self.config["n_heads"]
         return self.rows(
@@ -127,7 +149,7 @@ class _Graph:
 
     def residual(self, inner: str, skipped: str, name: str) -> str:
         # These three operators are several times faster than the fused SkipLayerNormalization.
-        projected = self.linear(inner, f"{name}.dense")
+        projected = self.linear(inner, self.weight(f"{name}.dense.weight").T)
         projected = self.op("Add", projected, self.weight(f"{name}.dense.bias"))
         return self.normalised(self.op("Add", projected, skipped), name)
 
@@ -148,12 +170,26 @@ class _Graph:
         centre = self.op("Expand", np.array(128, np.uint8), self.op("Shape", flat))
         return self.op("QuantizeLinear", rows, flat, centre, axis=0), scales
 
-    def linear(self, rows: str, name: str) -> str:
-        """The product with a layer's weights. The bias is left to the next operator, which fuses it."""
-        weights = self.weight(f"{name}.weight").T  # [inputs, outputs]
-        if self.largest_weight is None:
+    def balanced_linears(self, rows: str, *names: str) -> list[str]:
+        """RoBERTa has a few huge channels, which would leave the rest no bits. Its weights share the load.
+
+        This is SmoothQuant (Xiao et al., 2023), on root mean squares.
+        """
+        weights = [self.weight(f"{name}.weight").T for name in names]
+        if self.is_roberta and self.rounding is None:
+            self.nodes.append(helper.make_node("Identity", [rows], [names[0]]))
+            self.measured.append(names[0])
+        elif self.is_roberta and self.rounding:
+            weight_spreads = np.sqrt(np.square(np.hstack(weights)).mean(axis=1))
+            shift = np.sqrt((self.rounding.spreads[names[0]] + 1e-3) / (weight_spreads + 1e-4))
+            rows, weights = self.op("Mul", rows, 1 / shift), [one * shift[:, None] for one in weights]
+        return [self.linear(rows, one) for one in weights]
+
+    def linear(self, rows: str, weights: np.ndarray) -> str:
+        """`weights` is [inputs, outputs]. The bias is left to the next operator, which fuses it."""
+        if self.rounding is None:
             return self.op("MatMul", rows, np.ascontiguousarray(weights))
-        steps = np.abs(weights).max(axis=0).clip(1e-9) / self.largest_weight
+        steps = np.abs(weights).max(axis=0).clip(1e-9) / self.rounding.largest_weight
         integers = np.ascontiguousarray(np.rint(weights / steps).astype(np.int8))
         if rows not in self.quantised_rows:
             self.quantised_rows[rows] = self.quantised(rows)
@@ -169,7 +205,7 @@ def saturation_probe() -> bytes:
     return _serialised(
         [helper.make_node("MatMulInteger", ["rows", "weights"], ["sums"])],
         [helper.make_tensor_value_info("rows", TensorProto.UINT8, ["n", 64])],
-        helper.make_tensor_value_info("sums", TensorProto.INT32, ["n", 16]),
+        [helper.make_tensor_value_info("sums", TensorProto.INT32, ["n", 16])],
         [column],
     )
 
@@ -177,10 +213,10 @@ def saturation_probe() -> bytes:
 def _serialised(
     nodes: list[onnx.NodeProto],
     inputs: list[onnx.ValueInfoProto],
-    output: onnx.ValueInfoProto,
+    outputs: list[onnx.ValueInfoProto],
     constants: list[TensorProto],
 ) -> bytes:
-    graph = helper.make_graph(nodes, "gritner", inputs, [output], constants)
+    graph = helper.make_graph(nodes, "gritner", inputs, outputs, constants)
     opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_CONTRIB, 1)]
     return helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
 

@@ -14,8 +14,9 @@ from gritner.model.windows import Batch
 from gritner.progress import log
 from gritner.storage import build_once, cache_path
 
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 MAX_INT8_DRIFT = 0.02  # The mean share of a word's probability that rounding may move to other tags.
+MAX_STATE_DRIFT = 0.05
 _FAMILIES = {"bert", "distilbert", "roberta", "xlm-roberta", "camembert"}
 
 
@@ -32,11 +33,13 @@ def can_run(source: ModelSource) -> bool:
 class OnnxEngine:
     batch_subtokens = 384  # Larger batches fall out of the processor's cache.
 
-    def __init__(self, source: ModelSource, threads: int, sample: Sequence[Batch]) -> None:
-        """`sample` is text on which a new int8 graph is checked against the float one."""
+    def __init__(
+        self, source: ModelSource, threads: int, sample: Sequence[Batch], layers: int | None = None
+    ) -> None:
+        """A new int8 graph is checked against the float one on `sample`. `layers` is `write_graph`'s."""
         self._threads = threads
-        folder = cache_path("graphs", GRAPH_VERSION, source.fingerprint(), _processor())
-        self._path = build_once(folder, lambda draft: _build(source, draft, sample)) / "model.onnx"
+        folder = cache_path("graphs", GRAPH_VERSION, source.fingerprint(), layers, _processor())
+        self._path = build_once(folder, lambda draft: _build(source, draft, sample, layers)) / "model.onnx"
 
     @cached_property
     def _one_thread(self) -> onnxruntime.InferenceSession:
@@ -48,12 +51,12 @@ class OnnxEngine:
 
     def run(self, batches: Sequence[Batch]) -> list[np.ndarray]:
         if len(batches) < 2 * self._threads:
-            return [_run(self._all_threads, batch) for batch in batches]
+            return [_run(self._all_threads, batch)[0] for batch in batches]
         # A batch for each core beats all cores on each batch: no thread waits for another.
         session = self._one_thread
         pool = ThreadPoolExecutor(self._threads)
         try:
-            return list(pool.map(lambda batch: _run(session, batch), batches))
+            return list(pool.map(lambda batch: _run(session, batch)[0], batches))
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -67,8 +70,8 @@ def _session(graph: Path | bytes, threads: int) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-def _run(session: onnxruntime.InferenceSession, batch: Batch) -> np.ndarray:
-    return session.run(None, {"ids": batch.ids, "lengths": batch.lengths, "picks": batch.picks})[0]
+def _run(session: onnxruntime.InferenceSession, batch: Batch) -> list[np.ndarray]:
+    return session.run(None, {one.name: getattr(batch, one.name) for one in session.get_inputs()})
 
 
 def _processor() -> tuple[str, list[str]]:
@@ -77,21 +80,31 @@ def _processor() -> tuple[str, list[str]]:
     return platform.machine(), [name for name, present in features.items() if present]
 
 
-def _build(source: ModelSource, folder: Path, sample: Sequence[Batch]) -> None:
-    from gritner.model.graph import saturation_probe, write_graph
+def _drift(exact: np.ndarray, rounded: np.ndarray, are_states: bool) -> float:
+    if are_states:  # The share of their variance that is error.
+        return float(np.square(rounded - exact).mean() / exact.var(axis=0).mean())
+    odds = np.exp([scores - scores.max(axis=1, keepdims=True) for scores in (exact, rounded)])
+    before, after = odds / odds.sum(axis=2, keepdims=True)
+    return float(np.abs(after - before).sum(axis=1).mean() / 2)
 
-    def probabilities(largest_weight: int | None) -> np.ndarray:
-        write_graph(source, folder / "model.onnx", largest_weight)
+
+def _build(source: ModelSource, folder: Path, sample: Sequence[Batch], layers: int | None) -> None:
+    from gritner.model.graph import Rounding, saturation_probe, write_graph
+
+    def outputs(rounding: Rounding | None) -> dict[str, np.ndarray]:
+        write_graph(source, folder / "model.onnx", rounding, layers)
         session = _session(folder / "model.onnx", 1)
-        scores = np.concatenate([_run(session, batch) for batch in sample])
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        columns = zip(*(_run(session, batch) for batch in sample), strict=True)
+        return {one.name: np.concatenate(next(columns)) for one in session.get_outputs()}
 
     log.info(f"Preparing {source.name} for this processor. This happens once.")
     # Without VNNI, x86 sums pairs of products in 16 bits, which overflows unless weights give up a bit.
     sums = _session(saturation_probe(), 1).run(None, {"rows": np.full((4, 64), 255, np.uint8)})[0]
-    exact = probabilities(None)
-    rounded = probabilities(127 if (sums == 64 * 255 * 127).all() else 63)
-    if not np.abs(rounded - exact).sum(axis=1).mean() / 2 <= MAX_INT8_DRIFT:
+    (_, exact), *states = outputs(None).items()
+    spreads = {name: np.sqrt(np.square(rows).mean(axis=0)) for name, rows in states}
+    [rounded] = outputs(Rounding(127 if (sums == 64 * 255 * 127).all() else 63, spreads)).values()
+    drift = _drift(exact, rounded, layers is not None)
+    log.debug(f"int8 drift: {drift:.4f}")
+    if not drift <= (MAX_INT8_DRIFT if layers is None else MAX_STATE_DRIFT):
         log.info("This model loses accuracy in int8, so it will run in float32.")
-        write_graph(source, folder / "model.onnx", None)
+        write_graph(source, folder / "model.onnx", None, layers)

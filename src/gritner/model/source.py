@@ -6,15 +6,28 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
 from gritner.errors import GritnerError, InputError
 from gritner.progress import log
-from gritner.storage import StrPath, cache_path, replacing
+from gritner.storage import MANIFEST, StrPath, cache_path, read_manifest, replacing
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
+
+# The folder of a model that gritner trained: a token classifier's files, a manifest, and these.
+KIND, FORMAT = "model", 1
+WEIGHTS, LEXICON, GAZETTEER, SENTENCES = "model.safetensors", "lexicon", "names.safetensors", "sentences"
+TRANSITIONS, HINT_TABLE, HINT_PROJECTION = "gritner.transitions", "gritner.hints", "gritner.hint_projection"
+NEEDS_MANIFEST = "trained_by_gritner"  # A key of config.json, so that a lost manifest is noticed.
 
 _SETTINGS = ["config.json", "tokenizer*", "special_tokens_map.json", "added_tokens.json"]
 _VOCABULARIES = ["vocab.*", "merges.txt", "*.model"]
 _WEIGHTS = ["model*.safetensors*", "pytorch_model*.bin*"]  # In order of preference.
+_SECTIONS = {
+    "calibration": {"temperature", "noise_temperature", "outside_bias"},
+    "retrieval": {"retriever", "context", "subtokens"},
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +35,15 @@ class ModelSource:
     name: str
     folder: Path
     config: dict[str, Any]
+    manifest: dict[str, Any]  # Empty unless gritner trained the model.
+
+    @property
+    def layers(self) -> int:
+        return int(self.config.get("num_hidden_layers") or self.config.get("n_layers") or 0)
+
+    @property
+    def width(self) -> int:
+        return int(self.config.get("hidden_size") or self.config.get("dim") or 768)
 
     @property
     def tags(self) -> list[str]:
@@ -33,23 +55,75 @@ class ModelSource:
         return int(self.config.get("max_position_embeddings", 512)) - 2  # RoBERTa reserves two positions.
 
     def fingerprint(self) -> list[tuple[str, int, int]]:
-        """Changes whenever one of the model's files does."""
-        files = sorted(path for path in self.folder.iterdir() if path.is_file())
+        """Changes whenever the model's settings or weights do."""
+        files = sorted(path for pattern in _SETTINGS + _WEIGHTS for path in self.folder.glob(pattern))
         return [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+
+    def tokenizer_files(self) -> list[Path]:
+        return [path for pattern in _SETTINGS[1:] + _VOCABULARIES for path in self.folder.glob(pattern)]
+
+    def own_weights(self) -> dict[str, np.ndarray]:
+        """What gritner keeps beside a classifier's weights: the CRF's transitions, and the hints' vectors."""
+        if not self.manifest:
+            return {}
+        try:
+            with safe_open(self.folder / WEIGHTS, "numpy") as tensors:
+                names = [TRANSITIONS, *([HINT_TABLE, HINT_PROJECTION] if self.hint_layer is not None else [])]
+                return {name: tensors.get_tensor(name) for name in names}
+        except (SafetensorError, FileNotFoundError) as error:
+            raise InputError(self.name, f"its weights are damaged or incomplete ({error})") from error
+
+    @property
+    def hint_layer(self) -> int | None:
+        """The layer whose input the hints are added to, if the model takes any."""
+        return self.manifest.get("hint_layer")
 
 
 def find_model(model: StrPath) -> ModelSource:
+    source = _find(model)
+    architectures = source.config.get("architectures") or ["ForTokenClassification"]
+    if "id2label" not in source.config or not architectures[0].endswith("ForTokenClassification"):
+        raise InputError(
+            source.name, f"this model is not a token classifier; choose one such as {DEFAULT_MODEL}"
+        )
+    return _with_weights(source)
+
+
+def find_encoder(model: StrPath) -> ModelSource:
+    """As `find_model`, but it need not have been trained to classify."""
+    return _with_weights(_find(model))
+
+
+def _with_weights(source: ModelSource) -> ModelSource:
+    if not any(any(source.folder.glob(pattern)) for pattern in _WEIGHTS):
+        if source.manifest and not source.manifest["is_finished"]:
+            raise InputError(source.name, "training stopped before its first checkpoint; run it again")
+        raise InputError(source.name, f"the model has no weights: {WEIGHTS} is missing")
+    return source
+
+
+def _find(model: StrPath) -> ModelSource:
     name = os.fspath(model)
     folder = Path(name).resolve() if Path(name).exists() else _fetched(name)
+    manifest = _checked_manifest(folder) if (folder / MANIFEST).exists() else {}
     config = read_settings(folder / "config.json")
     if not config:
         raise InputError(name, "this is not a model folder: there is no config.json in it")
-    architectures = config.get("architectures") or ["ForTokenClassification"]
-    if "id2label" not in config or not architectures[0].endswith("ForTokenClassification"):
-        raise InputError(name, f"this model is not a token classifier; choose one such as {DEFAULT_MODEL}")
-    if not any(any(folder.glob(pattern)) for pattern in _WEIGHTS):
-        raise InputError(name, "the model has no weights: model.safetensors is missing")
-    return ModelSource(name, folder, config)
+    if config.get(NEEDS_MANIFEST) and not manifest:
+        raise InputError(name, f"its {MANIFEST} is missing; copy the model's whole folder again")
+    return ModelSource(name, folder, config, manifest)
+
+
+def _checked_manifest(folder: Path) -> dict[str, Any]:
+    manifest = read_manifest(folder, KIND, FORMAT)
+    kinds: dict[str, Any] = {"is_finished": bool, "repair": bool, "names": bool, "language": str}
+    kinds |= {"hint_layer": int | None, "calibration": dict | None, "retrieval": dict | None}
+    wrong = [key for key, kind in kinds.items() if not isinstance(manifest.get(key), kind)]
+    for key, fields in _SECTIONS.items():
+        wrong += [key] if isinstance(manifest.get(key), dict) and manifest[key].keys() != fields else []
+    if wrong:
+        raise InputError(folder, f"its {MANIFEST} is damaged at {wrong[0]!r}; copy the model's folder again")
+    return manifest
 
 
 def read_settings(path: Path) -> dict[str, Any]:
@@ -73,10 +147,11 @@ def _fetched(name: str) -> Path:
 def _download(name: str) -> Path:
     from huggingface_hub import errors, snapshot_download
 
+    patterns = [*_SETTINGS, *_VOCABULARIES, MANIFEST, GAZETTEER, f"{LEXICON}/*", f"{SENTENCES}/*"]
     log.info(f"Fetching the model {name}.")
     try:
         for weights in _WEIGHTS:
-            folder = Path(snapshot_download(name, allow_patterns=[*_SETTINGS, *_VOCABULARIES, weights]))
+            folder = Path(snapshot_download(name, allow_patterns=[*patterns, weights]))
             if any(folder.glob(weights)):
                 break
     except (errors.HFValidationError, errors.HfHubHTTPError) as error:

@@ -39,6 +39,12 @@ class Subwords:
             for word, ids in zip(distinct, subtokens, strict=True)
         }
 
+    def of_text(self, text: str, limit: int) -> list[int]:
+        """The first subtokens of a text."""
+        words = text.split()[:limit]
+        subtokens = self.of(words)
+        return [subtoken for word in words for subtoken in subtokens[word]][:limit]
+
 
 def _load_tokenizer(source: ModelSource) -> Tokenizer:
     folder = source.folder

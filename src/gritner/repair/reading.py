@@ -13,6 +13,7 @@ class Word(NamedTuple):
     start: int
     end: int
     text: str
+    traits: tuple[int, ...] = ()  # Bands of repair's certainty, the word's frequency and its usual case.
 
 
 @dataclass

@@ -48,7 +48,7 @@ class Repairer:
         sure = is_sure(
             choices, self.lexicon.tables.forms, self.errors, estimate.rates.sum(), bool(document.pages)
         )
-        reading = spell_out(document.text, self.lexicon, layout, layout.slots[path], chosen, sure)
+        reading = spell_out(document.text, self.lexicon, layout, layout.slots[path], choices, sure)
         reading.noise = float(estimate.rates.sum())
         codes = layout.codes[layout.slots["spelling"][path]]
         reading.foreign_words = int((codes[:, :2] == OTHER).all(axis=1).sum())  # In another script.

@@ -1,11 +1,14 @@
 """From chosen candidates to words. A tagger reads every best guess; people are shown only the sure ones."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import regex
 
 from gritner.document import Repair
 from gritner.knowledge.lexicon import Lexicon
 from gritner.knowledge.words import LOWER, UNKNOWN
+from gritner.repair.caution import Choices
 from gritner.repair.error_model import LOST_SPACE, SHOUT
 from gritner.repair.reading import Reading, Word
 from gritner.repair.shortlist import CASELESS, FIXED
@@ -17,9 +20,10 @@ _CAMEL_CASE = regex.compile(r"\p{L}\p{Ll}*(?:\p{Lu}\p{Ll}*)+")
 
 
 def spell_out(
-    text: str, lexicon: Lexicon, layout: Layout, path: np.ndarray, chosen: np.ndarray, is_sure: np.ndarray
+    text: str, lexicon: Lexicon, layout: Layout, path: np.ndarray, choices: Choices, is_sure: np.ndarray
 ) -> Reading:
-    """`path` holds slots, `chosen` a candidate for each, and `is_sure` whether to show it."""
+    """`path` holds slots, `choices` a candidate for each, and `is_sure` whether to show it."""
+    chosen = choices.chosen
     is_named = chosen["form"] != LOWER
     has_names = (
         is_named & (chosen["word"] > UNKNOWN) & (lexicon.tables.forms[chosen["word"], LOWER] < 0.2)
@@ -34,11 +38,12 @@ def spell_out(
         lexicon.alphabet.decode(chosen["meant"]),
         (chosen["edits"][:, 0] != 0).tolist(),
         is_sure.tolist(),
+        _traits(lexicon, choices),
         strict=True,
     )
     reading = Reading([])
     words: list[Word]
-    for (spelling, start, end, glued, edit), mode, meant, is_edited, sure in rows:
+    for (spelling, start, end, glued, edit), mode, meant, is_edited, sure, traits in rows:
         if not spelling:
             reading.sentences.append(words := [])
             continue
@@ -58,11 +63,21 @@ def spell_out(
         if shown != written:
             reading.repairs.append(Repair(start, end, shown))
         if glued:
-            words[-1] = Word(words[-1].start, end, words[-1].text + word)
+            words[-1] = words[-1]._replace(end=end, text=words[-1].text + word)
         else:
-            words.append(Word(start, end, word))
+            words.append(Word(start, end, word, traits))
     reading.sentences.pop()
     return reading
+
+
+def _traits(lexicon: Lexicon, choices: Choices) -> Iterator[tuple[int, ...]]:
+    """Trained models depend on these bands, so changing them takes a new model format."""
+    word = choices.chosen["word"]
+    is_known = word > UNKNOWN
+    certainty = np.digitize(choices.chance, [0.3, 0.6, 0.9, 0.99])
+    frequency = is_known * (1 + np.digitize(lexicon.tables.log_prior[word], [-17, -15, -13, -11, -9]))
+    usual_case = is_known * (1 + np.digitize(lexicon.tables.forms[word, LOWER], [0.02, 0.2, 0.6, 0.95]))
+    return zip(certainty.tolist(), frequency.tolist(), usual_case.tolist(), strict=True)
 
 
 def _is_number(spelling: str) -> bool:

@@ -1,13 +1,11 @@
 """One self-contained HTML page: the text with its entities and repairs, beside the scans with their boxes."""
 
 import base64
-import hashlib
 import io
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from importlib.resources import files
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -18,6 +16,7 @@ from gritner.formats.pages import images, pdf
 from gritner.formats.source import ReadOptions, Source
 from gritner.formats.spans import outermost
 from gritner.formats.spreadsheet import boxes_by_line
+from gritner.report.pages import rendered
 
 MAX_PICTURES = 300  # Each adds about 200 KB.
 PICTURE_SIZE = (1200, 2400)
@@ -87,20 +86,11 @@ def _sheets(documents: Iterable[Document], notes: Notes) -> Iterator[dict[str, A
 
 
 def write(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
-    from jinja2 import Environment
+    yield from rendered("entities.html", "entities.js", sheets=_sheets(documents, notes), hue=hue)
 
-    page, style, script = (
-        files("gritner.report").joinpath(f"entities.{kind}").read_text("utf-8")
-        for kind in ("html", "css", "js")
-    )
-    template = Environment(autoescape=True, trim_blocks=True).from_string(page)
-    yield from template.generate(
-        sheets=_sheets(documents, notes),
-        style=style,
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        hue=lambda label: _HUES.get(label) or zlib.crc32(label.encode(errors="replace")) % 360,
-    )
+
+def hue(label: str) -> int:
+    return _HUES.get(label) or zlib.crc32(label.encode(errors="replace")) % 360
 
 
 FORMAT = Format("html", (".html", ".htm"), write=write)

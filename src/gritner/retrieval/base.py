@@ -1,22 +1,17 @@
 """What every retriever offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from gritner.errors import GritnerError
+from gritner.errors import GritnerError, check_choice
 from gritner.knowledge.passages import MAX_SENTENCE_CHARACTERS, Sentence
 from gritner.progress import counter
 
 FORMS = ("para", "sent", "sent-link")
 MAX_HITS = 1000
 BATCH_QUERIES = 256
-
-
-def check_choice(option: str, value: str, choices: Sequence[str]) -> None:
-    if value not in choices:
-        raise GritnerError(f"{option} cannot be {value!r}; choose one of {', '.join(choices)}.")
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """Choosing a retriever by name. Each one's libraries are imported only when it is chosen."""
 
-from gritner.errors import GritnerError, require
+from gritner.errors import GritnerError, check_choice, require
 from gritner.knowledge.base import KnowledgeBase, is_url
-from gritner.retrieval.base import Retriever, check_choice
+from gritner.retrieval.base import Retriever
 from gritner.storage import StrPath
 
 RETRIEVERS = ("bm25", "dense", "self")

@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from gritner.errors import GritnerError, require
+from gritner.errors import GritnerError, check_choice, require
 from gritner.knowledge.base import DENSE, KnowledgeBase
 from gritner.knowledge.store import SentenceStore
 from gritner.noise.pairs import NOISERS, Noiser
 from gritner.progress import counter
-from gritner.retrieval.base import check_choice
 from gritner.retrieval.encoders import Encoder, TransformerEncoder, load_encoder
 from gritner.retrieval.ngram_encoder import NgramEncoder
 from gritner.storage import MANIFEST, StrPath

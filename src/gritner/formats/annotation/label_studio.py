@@ -8,6 +8,9 @@ from gritner.formats.base import Notes
 from gritner.formats.records import Record, RecordError
 from gritner.formats.source import Source
 
+PICKED_BY = "picked_by"  # In the data of a task from `sample` or `audit`: that command's name.
+IS_UNCHECKED = "is_unchecked"  # In such a task's `meta`, if nobody has submitted it.
+
 
 def _is_region(value: Any) -> bool:
     return isinstance(value, dict) and "labels" in value and "start" in value
@@ -24,13 +27,14 @@ def _matches(record: Record) -> bool:
     return is_task or "annotation_id" in record or bool(_flat_regions(record))
 
 
+def _submitted(task: Record) -> list[Record]:
+    annotations = task.get("annotations") or task.get("completions") or ()
+    return [one for one in annotations if not one.get("was_cancelled")]
+
+
 def _regions(task: Record, notes: Notes) -> list[Record]:
     """Those of the ground truth or the last annotation, or failing that, of the last prediction."""
-    kept = [
-        one
-        for one in task.get("annotations") or task.get("completions") or ()
-        if not one.get("was_cancelled")
-    ]
+    kept = _submitted(task)
     notes["earlier annotations of the same task not read"] += max(len(kept) - 1, 0)
     kept.sort(key=lambda one: bool(one.get("ground_truth")))
     kept = kept or [one for one in task.get("predictions") or () if isinstance(one, dict)]
@@ -49,6 +53,8 @@ def _to_document(record: Record, source: Source) -> Document:
         name = data.get("id", record.get("id"))
         document = Document(records.text_of(data[key]), name, meta=records.other_fields(data, key))
         regions = _regions(record, source.notes)
+        if PICKED_BY in data:
+            document.meta[IS_UNCHECKED] = not _submitted(record)
     else:
         document = records.start_document(record, *_flat_regions(record))
         regions = [region for listed in _flat_regions(record).values() for region in listed]
@@ -80,9 +86,9 @@ def _to_records(document: Document, notes: Notes) -> list[Record]:
         for number, entity in enumerate(document.entities, 1)
     ]
     task: Record = {"data": records.with_meta(document, {"text": document.text, "id": document.id})}
-    if any("score" in result for result in results):
+    if any("score" in result for result in results) or document.meta.get(IS_UNCHECKED):
         task["predictions"] = [{"model_version": "gritner", "result": results}]
-    elif results:
+    elif results or PICKED_BY in document.meta:
         task["annotations"] = [{"result": results}]
     return [task]
 

@@ -65,6 +65,11 @@ def picture(source: Source, page: int) -> "Image":
         return _flattened(image, min(page, _page_count(image)))
 
 
+def page_count(source: Source) -> int:
+    with _opened(source) as image:
+        return _page_count(image)
+
+
 def _page_count(image: "Image") -> int:
     return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
 

@@ -95,6 +95,11 @@ def picture(source: Source, page: int) -> "Image":
         return _drawn(pdf[page - 1], DPI / 2)
 
 
+def page_count(source: Source) -> int:
+    with _opened(source) as pdf:
+        return len(pdf)
+
+
 def _jobs(source: Source) -> Iterator[Callable[[], _Page]]:
     """PDFium is not thread-safe, so all of its work is done here, and only Tesseract's in the jobs."""
     recogniser = cache(lambda: Recogniser(source))

@@ -1,0 +1,191 @@
+"""What each token's label probably is, from frozen features, the given labels and any checked sample."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gritner.labels import matrix
+from gritner.labels.pairing import Checked
+from gritner.labels.probes import BATCH, Lesson, Probes
+from gritner.labels.tokens import Tokens
+from gritner.training.corpus import Sentence
+from gritner.training.crf import Crf
+from gritner.training.network import padded
+
+FOLDS = 5
+CLEAN_STEPS = 120
+CAPITAL_WEIGHT = 4.0  # Words with a capital are drawn this much more often, since the doubt lies with them.
+# The powers of the experts in `_experts`, before the checked sample has its say.
+POWERS = (0.2, 0.6, 0.5, 0.7)
+POWER_STIFFNESS = 30.0
+ROBUSTNESS = 0.7
+MISSED_WEIGHT = 0.15  # How much the O of a capitalised word counts, since it may be a missed name.
+
+
+class Sample(NamedTuple):
+    """Tokens whose labels are known."""
+
+    rows: np.ndarray
+    true: np.ndarray
+    is_random: np.ndarray  # Whether each also has a given label, and was drawn with no regard to it.
+    noisy_rows: np.ndarray  # The tokens that have a given label, checked or not.
+
+    def impose(self, scores: np.ndarray) -> None:
+        scores[self.rows] = np.where(np.arange(scores.shape[1]) == self.true[:, None], 0, -40)
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+def steps_for(rows: int) -> int:
+    return int(np.clip(1.2 * rows / BATCH, 150, 3000))
+
+
+def lesson(tokens: Tokens, rows: np.ndarray, targets: np.ndarray) -> Lesson:
+    """`targets` has a tag's number or a distribution for each row."""
+    targets = np.eye(len(tokens.tag_set), dtype=np.float32)[targets] if targets.ndim == 1 else targets
+    return Lesson(rows, targets, np.where(tokens.has_capital[rows], CAPITAL_WEIGHT, 1.0))
+
+
+def noisy_probe(tokens: Tokens, features: Tensor, rows: np.ndarray, seed: int) -> Probes:
+    probe = Probes(features, 1, len(tokens.tag_set), seed)
+    return probe.fit([lesson(tokens, rows, tokens.given[rows])], steps_for(len(rows)))
+
+
+def consistent(tokens: Tokens, scores: np.ndarray) -> np.ndarray:
+    """Each tag's probability over the valid tag sequences, for [tokens, tags] in log space."""
+    crf, beliefs = Crf(tokens.tag_set.tags), np.empty(scores.shape, np.float32)
+    lengths = np.diff(tokens.edges)
+    bands = np.log2(lengths).astype(int)  # So that padding at most doubles the work.
+    for band in np.unique(bands):
+        chosen = np.flatnonzero(bands == band)
+        rows = np.flatnonzero(bands[tokens.sentence] == band)
+        mask = torch.from_numpy(np.arange(lengths[chosen].max()) < lengths[chosen, None])
+        with torch.no_grad():
+            beliefs[rows] = crf.log_marginals(padded(torch.from_numpy(scores[rows]).float(), mask), mask)[
+                mask
+            ].exp()
+    return beliefs
+
+
+def folds_of(groups: np.ndarray, seed: int) -> np.ndarray:
+    distinct, place = np.unique(groups, return_inverse=True)
+    return (np.random.default_rng(seed).permutation(len(distinct)) % FOLDS)[place]
+
+
+def others(folds: np.ndarray, fold: int) -> np.ndarray:
+    """What a fold's probe learns from. With one group in all, it has to be that group."""
+    rest = folds != fold
+    return rest if rest.any() else ~rest
+
+
+def with_sample(tokens: Tokens, features: Tensor, sample: Sample, noisy: Probes, seed: int) -> np.ndarray:
+    """[tokens, tags]: a product of experts, whose powers are cross-validated within the sample."""
+    experts = _experts(tokens, features, sample, noisy, seed)
+    known = sample.rows[sample.is_random]
+    powers = _powers(experts[:, known], sample.true[sample.is_random])
+    scores = np.tensordot(powers, experts, 1)
+    sample.impose(scores)
+    return consistent(tokens, scores)
+
+
+def _experts(tokens: Tokens, features: Tensor, sample: Sample, noisy: Probes, seed: int) -> np.ndarray:
+    """[experts, tokens, tags] in log space. None has seen the true label of a token that it judges."""
+    folds = folds_of(tokens.sentence[sample.rows], seed)
+    lessons = [
+        lesson(tokens, sample.rows[rest], sample.true[rest])
+        for rest in (others(folds, one) for one in range(FOLDS))
+    ]
+    opinions = []
+    for start in (Probes(features, FOLDS, len(tokens.tag_set), seed), noisy.copies(FOLDS)):
+        found = start.fit(lessons, max(CLEAN_STEPS, 3 * len(sample.rows) // BATCH)).predict(slice(None))
+        opinions.append(found.mean(axis=0))
+        opinions[-1][sample.rows] = found[folds, sample.rows]
+    likelihoods = _label_likelihoods(tokens, sample, folds, opinions[1].argmax(axis=1))
+    votes = tokens.name_votes(softmax(0.5 * sum(opinions) + 0.5 * likelihoods))
+    return np.stack([*opinions, likelihoods, votes]).clip(-20)
+
+
+def _label_likelihoods(tokens: Tokens, sample: Sample, folds: np.ndarray, guessed: np.ndarray) -> np.ndarray:
+    """log P(given | true), for words with and without a capital. Guesses fill in for a thin sample."""
+    size, noisy = len(tokens.tag_set), sample.noisy_rows
+    likelihoods = np.zeros((len(tokens), size), np.float32)
+    for has_capital in (False, True):
+        alike = tokens.has_capital == has_capital
+        rows, counted = noisy[alike[noisy]], sample.is_random & alike[sample.rows]
+        prior = 5 * matrix.smoothed(guessed[rows], tokens.given[rows], size) + 0.02
+        parts = [(rows, counted)]
+        parts += [(sample.rows[counted & (folds == one)], counted & (folds != one)) for one in range(FOLDS)]
+        for judged, seen in parts:
+            counts = matrix.confusions(sample.true[seen], tokens.given[sample.rows[seen]], size)
+            likelihoods[judged] = np.log(matrix.estimate(counts + prior)).T[tokens.given[judged]]
+    return likelihoods
+
+
+def _powers(experts: np.ndarray, true: np.ndarray) -> np.ndarray:
+    """Logistic regression, drawn towards POWERS."""
+    start = torch.tensor(POWERS)
+    powers = start.clone().requires_grad_()
+    optimizer = torch.optim.LBFGS([powers], line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimizer.zero_grad()
+        scores = torch.tensordot(powers, torch.from_numpy(experts), 1)
+        misfit = torch.nn.functional.cross_entropy(scores, torch.from_numpy(true), reduction="sum")
+        (total := misfit + POWER_STIFFNESS * (powers - start).square().sum()).backward()
+        return total
+
+    optimizer.step(loss)
+    return powers.detach().numpy().clip(0)
+
+
+def cross_validated(tokens: Tokens, features: Tensor, seed: int) -> np.ndarray:
+    """[tokens, tags] in log space, from robust probes that never saw the token's sentence."""
+    folds = folds_of(tokens.sentence, seed)
+    weights = np.where(tokens.has_capital & (tokens.given == 0), MISSED_WEIGHT, 1.0)
+    lessons = []
+    for fold in range(FOLDS):
+        rows = np.flatnonzero(others(folds, fold))
+        plain = lesson(tokens, rows, tokens.given[rows])
+        lessons.append(plain._replace(weights=plain.weights * weights[rows]))
+    probes = Probes(features, FOLDS, len(tokens.tag_set), seed)
+    found = probes.fit(lessons, steps_for(len(tokens)), robustness=ROBUSTNESS).predict(slice(None))
+    return found[folds, np.arange(len(tokens))]
+
+
+def _guessed_likelihoods(tokens: Tokens, scores: np.ndarray) -> np.ndarray:
+    """log P(given | true) when no label is checked, with the likeliest tags for the true ones."""
+    none = np.arange(0)
+    return _label_likelihoods(
+        tokens, Sample(none, none, none > 0, np.arange(len(tokens))), none, scores.argmax(axis=1)
+    )
+
+
+def without_sample(tokens: Tokens, features: Tensor, seed: int) -> np.ndarray:
+    """[tokens, tags]: robust probes and the given labels, then a round of self-training."""
+    first = cross_validated(tokens, features, seed)
+    likelihoods = _guessed_likelihoods(tokens, first)
+
+    def beliefs(scores: np.ndarray) -> np.ndarray:
+        votes = tokens.name_votes(softmax(scores + likelihoods)) + tokens.label_votes / 2
+        return consistent(tokens, scores + likelihoods + votes)
+
+    probe, rows = Probes(features, 1, len(tokens.tag_set), seed), np.arange(len(tokens))
+    return beliefs(
+        probe.fit([lesson(tokens, rows, beliefs(first))], steps_for(len(rows))).predict(slice(None))[0]
+    )
+
+
+def sample_of(tokens: Tokens, known: Mapping[Sentence, Checked | None]) -> Sample:
+    """A sentence that maps to None is separate from the noisy set, so its own tags are the true ones."""
+    places = [place for place, sentence in enumerate(tokens.sentences) if sentence in known]
+    pairs = [(tokens.sentences[place], known[tokens.sentences[place]]) for place in places]
+    true = tokens.tag_set.numbers(tag for sentence, checked in pairs for tag in (checked or sentence).tags)
+    is_random = [bool(checked and checked.is_random) for sentence, checked in pairs for _ in sentence.tokens]
+    noisy = [place for place, sentence in enumerate(tokens.sentences) if known.get(sentence, True)]
+    return Sample(tokens.rows(places), true, np.array(is_random), tokens.rows(noisy))

@@ -1,0 +1,111 @@
+"""All the tokens of some sentences, as arrays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gritner.document import overlapping
+from gritner.model.encoder import Encoder
+from gritner.model.source import ModelSource
+from gritner.parallel import batched, usable_cores
+from gritner.progress import counter
+from gritner.repair.reading import Reader, Word
+from gritner.training.corpus import Sentence, TagSet, stretches_in, word_count
+from gritner.training.examples import read_all
+
+FEATURE_DEPTH = 0.75  # Of an encoder's layers. The last ones serve its pretraining task.
+
+ReadSentence = tuple[str, list[Word]]  # The source text, and the words as read.
+
+
+def token_outputs(
+    sentences: list[Sentence], read: Reader, run: Callable[[list[ReadSentence]], np.ndarray]
+) -> tuple[np.ndarray, list[str]]:
+    """For each token, the row that `run` gives to the word that repair read there, and that word."""
+    outputs, spellings = [], []
+    with counter("Encoding", "words", word_count(sentences)) as advance:
+        for stretches in batched(stretches_in(sentences), 8000, word_count):
+            pairs = [
+                pair
+                for stretch, reading in read_all(stretches, read)
+                for pair in zip(stretch, reading.sentences, strict=True)
+            ]
+            rows, first = [], 0
+            for sentence, words in pairs:
+                own = [min(overlapping(words, *token).start, len(words) - 1) for token in sentence.tokens]
+                rows += [first + place for place in own]
+                spellings += [words[place].text for place in own]
+                first += len(words)
+            outputs.append(run([(sentence.document.text, words) for sentence, words in pairs])[rows])
+            advance(len(rows))
+    return np.concatenate(outputs), spellings
+
+
+def frozen_features(
+    source: ModelSource, sentences: list[Sentence], read: Reader
+) -> tuple[np.ndarray, list[str]]:
+    """[tokens, width] in half precision, and each token's repaired spelling."""
+    encoder = Encoder(source, usable_cores(), max(round(FEATURE_DEPTH * source.layers), 1))
+
+    def run(read_sentences: list[ReadSentence]) -> np.ndarray:
+        return encoder.outputs([[word.text for word in words] for _, words in read_sentences]).astype(
+            np.float16
+        )
+
+    return token_outputs(sentences, read, run)
+
+
+@dataclass
+class Tokens:
+    sentences: list[Sentence]
+    tag_set: TagSet
+    words: list[str]
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def given(self) -> np.ndarray:
+        return self.tag_set.numbers(tag for sentence in self.sentences for tag in sentence.tags)
+
+    @cached_property
+    def edges(self) -> np.ndarray:
+        """Where each sentence starts, and the last one ends."""
+        return np.cumsum([0, *(len(sentence.tokens) for sentence in self.sentences)])
+
+    @cached_property
+    def sentence(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.sentences)), np.diff(self.edges))
+
+    @cached_property
+    def spelling(self) -> np.ndarray:
+        """The same number for the same word, if both or neither have a capital."""
+        numbers: dict[tuple[str, bool], int] = {}
+        return np.array(
+            [numbers.setdefault((word.lower(), word[0].isupper()), len(numbers)) for word in self.words]
+        )
+
+    @cached_property
+    def has_capital(self) -> np.ndarray:
+        return np.array([word[0].isupper() for word in self.words])
+
+    @cached_property
+    def label_votes(self) -> np.ndarray:
+        """`name_votes` of the given labels. An O gets no vote, since a name is often missed everywhere."""
+        return self.name_votes(np.diag(np.arange(len(self.tag_set)) > 0).astype(np.float32)[self.given])
+
+    def rows(self, sentences: list[int]) -> np.ndarray:
+        return np.concatenate([np.arange(0), *(np.arange(*self.edges[at : at + 2]) for at in sentences)])
+
+    def split(self, rows: np.ndarray) -> list[np.ndarray]:
+        return np.split(rows, self.edges[1:-1])
+
+    def name_votes(self, beliefs: np.ndarray, doubt: float = 0.1) -> np.ndarray:
+        """[tokens, tags] in log space: the types that the same capitalised word has everywhere else."""
+        kinds = self.tag_set.classes(self.tag_set.tags)
+        votes = beliefs @ (kinds[:, None] == kinds).astype(np.float32)
+        totals = np.stack([np.bincount(self.spelling, column) for column in votes.T], axis=1)
+        shares = (totals[self.spelling] - votes).clip(0) / np.bincount(self.spelling)[self.spelling, None]
+        return (np.log1p(shares / doubt) * self.has_capital[:, None]).astype(np.float32)

@@ -1,0 +1,61 @@
+"""Running a Hugging Face model over passages of any length, on the best engine for it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gritner.model import onnx_engine
+from gritner.model.source import HINT_TABLE, ModelSource
+from gritner.model.torch_engine import TorchEngine, has_gpu
+from gritner.model.windows import Batch, WindowCutter, batch_windows
+
+SAMPLE = [
+    sentence.split()
+    for sentence in (
+        "On Monday , Marie Curie left Warsaw for Paris , where the French Academy had invited her .",
+        "Shares of Siemens and General Motors fell after the United Nations met in Geneva , Switzerland .",
+        "a frend of Nelson Mandela tok 12 tablets of aspirin on the way to Cape Twon",
+    )
+]
+
+
+class Encoder:
+    def __init__(self, source: ModelSource, threads: int, layers: int | None = None) -> None:
+        """Its outputs are a classifier's scores or, with `layers`, the states after that many."""
+        self.source = source
+        self._cutter = WindowCutter(source)
+        self._hint_table = source.own_weights().get(HINT_TABLE)
+        self.engine: TorchEngine | onnx_engine.OnnxEngine
+        if (gpu := has_gpu()) or not onnx_engine.can_run(source):
+            self.engine = TorchEngine(source, gpu, layers)
+        else:
+            sample = [self._hinted(batch, None) for batch in batch_windows(self._cutter.cut(SAMPLE), 1)]
+            self.engine = onnx_engine.OnnxEngine(source, threads, sample, layers)
+
+    def outputs(
+        self,
+        passages: Sequence[Sequence[str]],
+        hints: np.ndarray | None = None,
+        contexts: Sequence[str] | None = None,
+    ) -> np.ndarray:
+        """A row for each word. The words of one passage see each other, and that passage's context.
+
+        `hints` is [words, kinds], and holds rows of the model's table of hints.
+        """
+        windows = self._cutter.cut(passages)
+        if contexts is not None:
+            limit = self.source.manifest["retrieval"]["subtokens"]
+            windows = [self._cutter.with_context(one, contexts[one.passage], limit) for one in windows]
+        batches = [self._hinted(one, hints) for one in batch_windows(windows, self.engine.batch_subtokens)]
+        if not batches:
+            return np.empty((0, 0), np.float32)
+        rows = np.concatenate([batch.rows for batch in batches])
+        return np.concatenate(self.engine.run(batches))[np.argsort(rows)]
+
+    def _hinted(self, batch: Batch, hints: np.ndarray | None) -> Batch:
+        if self._hint_table is None:
+            return batch
+        vectors = np.zeros((batch.ids.size, self._hint_table.shape[1]), np.float32)
+        if hints is not None:
+            vectors[batch.starts] = self._hint_table[hints[batch.shown]].sum(axis=1)
+        return batch._replace(hints=vectors)

@@ -1,0 +1,125 @@
+"""Labelled sentences, and what a model should learn to say about each of their tokens."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, groupby
+
+import numpy as np
+
+from gritner.document import Document, Span, Token, overlapping, spans_from_tags
+from gritner.formats.base import Notes
+from gritner.formats.spans import tagged_sentences
+from gritner.parallel import batched
+from gritner.repair.reading import Word
+from gritner.segment import STRETCH_TOKENS
+
+HELD_OUT_SHARE, MAX_HELD_OUT, MIN_HELD_OUT = 0.1, 1000, 20  # In sentences.
+
+
+@dataclass(slots=True, eq=False)
+class Sentence:
+    document: Document
+    tokens: list[Token]
+    tags: list[str]  # BIO.
+    targets: np.ndarray | None = None  # [tokens, tags], where the tags are not to be taken at their word.
+    context: str = ""  # For the retrieval view.
+
+    @property
+    def words(self) -> list[str]:
+        return self.document.token_texts(self.tokens)
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+    @property
+    def spans(self) -> list[Span]:
+        return spans_from_tags(self.tags)
+
+
+def sentences_in(documents: Iterable[Document], notes: Notes) -> list[Sentence]:
+    return [
+        Sentence(document, tokens, tags)
+        for document in documents
+        for tokens, tags in tagged_sentences(document, notes)
+    ]
+
+
+def stretches_in(sentences: Iterable[Sentence], scope: str = "document") -> Iterator[list[Sentence]]:
+    """The runs of sentences that repair reads together."""
+    limit = STRETCH_TOKENS if scope == "document" else 1
+    for _, own in groupby(sentences, lambda sentence: id(sentence.document)):
+        yield from batched(own, limit, lambda sentence: len(sentence.tokens))
+
+
+def as_documents(sentences: Iterable[Sentence]) -> Iterator[Document]:
+    """An unlabelled document for each stretch."""
+    for stretch in stretches_in(sentences):
+        yield replace(stretch[0].document, sentences=[sentence.tokens for sentence in stretch], entities=[])
+
+
+def word_count(sentences: Iterable[Sentence]) -> int:
+    return sum(len(sentence.tokens) for sentence in sentences)
+
+
+def some_of(sentences: list[Sentence], words: float, seed: int = 0) -> list[Sentence]:
+    """Whole stretches, drawn until they have about this many words."""
+    stretches = list(stretches_in(sentences))
+    random.Random(seed).shuffle(stretches)
+    return [one for stretch in next(batched(stretches, words, word_count), []) for one in stretch]
+
+
+def hold_out(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+    """Training and dev sentences. A small set is all needed for training."""
+    size = min(int(HELD_OUT_SHARE * len(sentences)), MAX_HELD_OUT)
+    if size < MIN_HELD_OUT:
+        return sentences, []
+    firsts = range(0, len(sentences), MIN_HELD_OUT)  # Runs, so that few documents are on both sides.
+    held = set(random.Random(0).sample(firsts, size // MIN_HELD_OUT))
+    sides: tuple[list[Sentence], list[Sentence]] = [], []
+    for first in firsts:
+        sides[first in held].extend(sentences[first : first + MIN_HELD_OUT])
+    return sides
+
+
+def types_of(numbers: np.ndarray) -> np.ndarray:
+    """From a TagSet's numbers for tags to those for types, with 0 for O."""
+    return (numbers + 1) // 2
+
+
+class TagSet:
+    """O, then B and I for each type. So an I is at an even place, just after its B."""
+
+    def __init__(self, types: Iterable[str]) -> None:
+        self.types = sorted(set(types))
+        self.tags = ["O", *(f"{prefix}-{label}" for label in self.types for prefix in "BI")]
+        self._places = {tag: place for place, tag in enumerate(self.tags)}
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sentence], *more_tags: list[str]) -> "TagSet":
+        every = chain((sentence.tags for sentence in sentences), more_tags)
+        return cls(tag[2:] for tags in every for tag in tags if tag != "O")
+
+    def __len__(self) -> int:
+        return len(self.tags)
+
+    def numbers(self, tags: Iterable[str]) -> np.ndarray:
+        """A tag of another type counts as O."""
+        return np.array([self._places.get(tag, 0) for tag in tags], int)
+
+    def classes(self, tags: Iterable[str]) -> np.ndarray:
+        return types_of(self.numbers(tags))
+
+    def one_hot(self, tags: Iterable[str]) -> np.ndarray:
+        return np.eye(len(self), dtype=np.float32)[self.numbers(tags)]
+
+    def word_targets(self, sentence: Sentence, words: Sequence[Word]) -> np.ndarray:
+        """The sentence's targets, moved to the words that repair read, which may divide or join tokens."""
+        targets = self.one_hot(sentence.tags) if sentence.targets is None else sentence.targets
+        owners = np.array([overlapping(sentence.tokens, word.start, word.end).start for word in words])
+        moved = targets[owners.clip(max=len(targets) - 1)]
+        later = np.flatnonzero(owners[1:] == owners[:-1]) + 1  # Parts of a token go on with its entity.
+        moved[later, 2::2] += moved[later, 1::2]
+        moved[later, 1::2] = 0
+        return moved

@@ -1,0 +1,76 @@
+"""Scoring a model on dev sentences, and fitting its confidence and its balance of precision and recall."""
+
+from collections.abc import Sequence
+from itertools import accumulate, islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gritner.document import overlapping
+from gritner.metrics.scores import TypeScores, tally
+from gritner.model.classifier import Classifier
+from gritner.model.decoding import Decoder, ScoredSpan
+from gritner.tagger import Calibration
+from gritner.training.examples import Examples
+
+BIASES = (0.0, -0.5, 0.5, -1.0, 1.0, -1.5, -2.0, -2.5, -3.0, -4.0)
+TEMPERATURES = (0.8, 1.0, 1.2, 1.4, 1.7, 2.0, 2.4, 3.0)
+MIN_ENTITIES = 50  # Fewer would fit chance.
+BIAS_COST = 0.15  # Points of F1 that each unit of bias must gain.
+
+
+class Outcome(NamedTuple):
+    scores: TypeScores
+    log_loss: float  # Of the confidences.
+
+
+def outcome(dev: Examples, found: Sequence[Sequence[ScoredSpan]]) -> Outcome:
+    """`found` has each sentence's spans, which count the words that repair read."""
+    pairs = (
+        pair for stretch, reading in dev.stretches for pair in zip(stretch, reading.sentences, strict=True)
+    )
+    gold, is_right, confidence = 0, [], []
+    for (sentence, words), spans in zip(pairs, found, strict=True):
+        truth = set(sentence.spans)
+        gold += len(truth)
+        for span in spans:
+            tokens = overlapping(sentence.tokens, words[span.start].start, words[span.end - 1].end)
+            is_right.append((tokens.start, tokens.stop, span.label) in truth)
+            truth.discard((tokens.start, tokens.stop, span.label))
+            confidence.append(span.confidence)
+    chances = np.where(is_right, confidence, 1 - np.array(confidence)).clip(1e-6)
+    return Outcome(tally(gold, len(is_right), sum(is_right)), float(-np.log(chances).sum()))
+
+
+def sentence_f1(dev: Examples, scores: np.ndarray, decoder: Decoder) -> float:
+    """For choosing a checkpoint. `scores` is [words, tags]."""
+    lengths = (len(words) for _, reading in dev.stretches for words in reading.sentences)
+    edges = pairwise([0, *accumulate(lengths)])
+    return outcome(dev, [decoder.spans(scores[start:end]) for start, end in edges]).scores["f1"]
+
+
+class DevRun:
+    """A saved model's scores for the dev sentences, by the path that tagging takes."""
+
+    def __init__(self, classifier: Classifier, dev: Examples, has_context: bool) -> None:
+        self._classifier, self._dev = classifier, dev
+        self._texts = [[[word.text for word in words] for words in one.sentences] for _, one in dev.stretches]
+        contexts = [one.context for stretch, _ in dev.stretches for one in stretch] if has_context else None
+        scores = iter(classifier.scores([one for texts in self._texts for one in texts], dev.hints, contexts))
+        self._scores = [list(islice(scores, len(texts))) for texts in self._texts]
+
+    def outcome(self, calibration: Calibration) -> Outcome:
+        stretches = zip(self._texts, self._scores, strict=True)
+        found = [spans for one in stretches for spans in calibration.spans(self._classifier, *one, 0.0)]
+        return outcome(self._dev, found)
+
+    def calibration(self, may_balance: bool) -> Calibration:
+        plain = Calibration(1.0, 0.0)
+        if self.outcome(plain).scores["gold"] < MIN_ENTITIES:
+            return plain
+        biased = max(
+            (plain._replace(outside_bias=bias) for bias in (BIASES if may_balance else BIASES[:1])),
+            key=lambda one: self.outcome(one).scores["f1"] - BIAS_COST * abs(one.outside_bias),
+        )
+        tempered = (biased._replace(temperature=temperature) for temperature in TEMPERATURES)
+        return min(tempered, key=lambda one: self.outcome(one).log_loss)

@@ -1,0 +1,164 @@
+"""The one training loop. Its schedule follows the epochs or the clock, whichever runs out first."""
+
+import random
+import time
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+
+from gritner.errors import GritnerError
+from gritner.model.decoding import Decoder
+from gritner.model.source import WEIGHTS
+from gritner.progress import LOG_SECONDS, log
+from gritner.training.checkpoints import load_state, save_state
+from gritner.training.corpus import Sentence, some_of, word_count
+from gritner.training.evaluation import sentence_f1
+from gritner.training.examples import STEP_SUBTOKENS, ExampleMaker, Examples, Step
+from gritner.training.network import Network, padded
+from gritner.training.objectives import total_loss
+
+WARM_UP = 0.06
+SAVE_SECONDS = 120.0
+ESTIMATE_STEPS = 8
+DEV_SHARE, MIN_DEV_WORDS = 0.04, 2000  # Each checkpoint is scored on this share of the words to be trained.
+
+
+def has_fast_bfloat16(device: torch.device) -> bool:
+    """Processors that only emulate it are a hundred times slower than in float32."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+class Loop:
+    def __init__(
+        self, network: Network, maker: ExampleMaker, folder: Path, accelerator: Accelerator, started: float
+    ) -> None:
+        """`started` is when the command began, by `time.monotonic`."""
+        self._network, self._maker, self._folder, self._accelerator = network, maker, folder, accelerator
+        self._recipe = maker.recipe
+        network.to(accelerator.device)
+        self._optimizer = torch.optim.AdamW(
+            network.parameter_groups(), betas=(0.9, 0.98), weight_decay=0.0, fused=True
+        )
+        self.standing = load_state(folder, network, self._optimizer)
+        self._shared = accelerator.prepare_model(network)
+        self._started = started - self.standing.seconds
+        self._is_half = has_fast_bfloat16(accelerator.device)
+        self._dev: Examples | None = None
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def run(self, train: list[Sentence], dev: list[Sentence], seconds: float) -> None:
+        """Leaves the best weights in the folder, once the epochs are done or the command is `seconds` old."""
+        standing, recipe = self.standing, self._recipe
+        planned = recipe.epochs * word_count(train)
+        processes = self._accelerator.num_processes
+        how = f"{self._accelerator.device.type}, {'bfloat16' if self._is_half else 'float32'}"
+        log.info(
+            f"Training {recipe.encoder} ({how})" + (f" in {processes} processes." if processes > 1 else ".")
+        )
+        if standing.steps:
+            log.info(f"Resuming at {standing.progress:.0%}.")
+        began, first_progress, first_words = self.seconds, standing.progress, standing.words
+        saved = reported = began
+        steps = self._steps(train) if standing.progress < 1 else ()
+        for taken, step in enumerate(steps, 1):
+            loss = self._learn(step, len(step.targets) / planned)
+            spent = self.seconds - began
+            by_clock = first_progress + (1 - first_progress) * spent / max(seconds - began, 1e-3)
+            words, by_clock = self._of_all_processes(len(step.targets), by_clock)
+            standing.words += words
+            standing.progress = min(max(standing.progress, standing.words / planned, by_clock), 1.0)
+            if taken == ESTIMATE_STEPS or self.seconds > reported + LOG_SECONDS:
+                reported, speed = self.seconds, (standing.words - first_words) / spent
+                left = min((planned - standing.words) / speed, seconds - self.seconds)
+                log.info(
+                    f"Training: {standing.progress:.0%}, epoch {standing.words / word_count(train):.2f}, "
+                    f"loss {loss:.3f}, {speed:,.0f} words a second, {max(left, 0) / 60:.1f} minutes left"
+                )
+            is_due = int(standing.progress * recipe.checkpoints) > standing.checkpoints
+            if self._accelerator.is_main_process and (is_due or self.seconds > saved + SAVE_SECONDS):
+                self._checkpoint(dev, is_due)
+                saved = self.seconds
+            if standing.progress == 1:
+                break
+        self._accelerator.wait_for_everyone()
+
+    def _steps(self, train: list[Sentence]) -> Iterator[Step]:
+        """This process's share, from where the run stands. Each chunk has its own seed."""
+        standing, processes = self.standing, self._accelerator.num_processes
+        size = STEP_SUBTOKENS * (2 if self._accelerator.device.type == "cuda" else 1)
+        while True:
+            for stretches in islice(self._maker.chunks(train, standing.epoch), standing.chunk, None):
+                rng = random.Random(f"{self._recipe.seed} {standing.epoch} {standing.chunk}")
+                steps = self._maker.training(stretches, rng).steps(rng, size)
+                while standing.step < len(steps):
+                    standing.step += processes
+                    yield steps[(standing.step - 1 - self._accelerator.process_index) % len(steps)]
+                standing.chunk, standing.step = standing.chunk + 1, 0
+            standing.epoch, standing.chunk = standing.epoch + 1, 0
+
+    def _learn(self, step: Step, share: float) -> float:
+        """`share` is how much of the whole run this step is."""
+        standing, network = self.standing, self._network
+        standing.steps += 1
+        torch.manual_seed(hash((self._recipe.seed, standing.steps, self._accelerator.process_index)))
+        rate = min((standing.progress + share) / WARM_UP, (1 - standing.progress) / (1 - WARM_UP), 1)
+        for group in self._optimizer.param_groups:
+            group["lr"] = group["peak"] * rate
+        network.train(standing.epoch > 0 or self._recipe.is_paper)  # Text seen once needs no dropout.
+        with torch.autocast(self._accelerator.device.type, torch.bfloat16, self._is_half):
+            views = self._shared(step)
+        targets = padded(torch.from_numpy(step.targets).to(views[0].mask.device), views[0].mask)
+        loss = total_loss(network.crf, views, targets, self._recipe.are_beliefs, self._recipe.views)
+        self._accelerator.backward(loss / STEP_SUBTOKENS)
+        if not torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
+            raise GritnerError(
+                f"Training diverged at step {standing.steps:,}. Delete {self._folder}, and try again with a "
+                f"--learning-rate below {self._recipe.learning_rate:g}."
+            )
+        self._optimizer.step()
+        self._optimizer.zero_grad()
+        return float(loss.detach()) / len(step.targets)
+
+    def _of_all_processes(self, words: int, by_clock: float) -> tuple[int, float]:
+        """They must agree on the schedule, and stop at the same step."""
+        both = self._accelerator.gather(torch.tensor([[words, by_clock]], device=self._accelerator.device))
+        return int(both[:, 0].sum()), float(both[:, 1].max())
+
+    def _checkpoint(self, dev: list[Sentence], is_due: bool) -> None:
+        standing = self.standing
+        is_best = not standing.history
+        if is_due:
+            standing.checkpoints = int(standing.progress * self._recipe.checkpoints)
+        if is_due and dev:
+            f1 = round(self._dev_f1(dev), 2)
+            is_best = all(f1 >= one["dev_f1"] for one in standing.history)
+            standing.history.append(
+                {"minutes": round(self.seconds / 60, 2), "words": standing.words, "dev_f1": f1}
+            )
+            log.info(f"Dev F1 at {standing.progress:.0%}: {f1:.2f}")
+        if is_best:
+            self._network.save_weights(self._folder / WEIGHTS)
+        standing.seconds = self.seconds
+        save_state(self._folder, self._network, self._optimizer, standing)
+
+    def _dev_f1(self, dev: list[Sentence]) -> float:
+        standing, network = self.standing, self._network.eval()
+        if self._dev is None:
+            standing.dev_words = standing.dev_words or DEV_SHARE * standing.words / standing.progress
+            self._dev = self._maker.evaluation(some_of(dev, max(standing.dev_words, MIN_DEV_WORDS)))
+        scores = np.empty_like(self._dev.targets)
+        with torch.no_grad(), torch.autocast(self._accelerator.device.type, torch.bfloat16, self._is_half):
+            for step in self._dev.steps():
+                [view] = network(step)
+                scores[step.views[0].rows] = view.scores[view.mask].cpu().numpy()
+        transitions = network.crf.transitions.detach().cpu().numpy()
+        return sentence_f1(self._dev, scores, Decoder(self._maker.tag_set.tags, transitions=transitions))

@@ -1,0 +1,160 @@
+"""From wrong labels to a model: sample, audit, correct, merge and train."""
+
+import json
+
+import numpy as np
+import pytest
+
+import gritner
+from gritner import Document, GritnerError
+from gritner.labels.study import f1_scores
+from gritner.labels.tokens import Tokens
+from gritner.training.corpus import Sentence, TagSet
+
+PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"  # Judging an unseen name takes some knowledge.
+WRONG = [
+    ("Hugo left Paris", "B-PER O O", ("missed", 2, 3, "O", "LOC")),
+    ("Hugo left Lisbon", "B-LOC O B-LOC", ("wrong type", 0, 1, "LOC", "PER")),
+    ("Ada Byron left Sweden", "B-PER O O B-LOC", ("wrong boundary", 0, 2, "PER", "PER")),
+    (
+        "the council of Paris asked Hugo for a path",
+        "O B-LOC O B-LOC O B-PER O O O",
+        ("spurious", 1, 2, "LOC", "O"),
+    ),
+]
+
+
+@pytest.fixture
+def planted(invent, tmp_path):
+    wrong = Document.from_tokens(*([row[side].split() for row in WRONG] for side in (0, 1)))
+    gritner.write([wrong, invent(200)], tmp_path / "planted.conll")
+    return tmp_path / "planted.conll"
+
+
+@pytest.fixture
+def missed(invent, tmp_path):
+    """Most people are not labelled."""
+    document = invent(300)
+    gritner.write(document, tmp_path / "true.conll")
+    document.entities = [one for at, one in enumerate(document.entities) if one.label == "LOC" or at % 3 == 0]
+    gritner.write(document, tmp_path / "missed.conll")
+    return tmp_path / "missed.conll"
+
+
+@pytest.mark.parametrize("judge", ["--model", "--encoder"])
+def test_audit_ranks_each_kind_of_error_first(run, planted, tiny_model, judge):
+    outcome = run("audit", planted, judge, tiny_model if judge == "--model" else PRETRAINED)
+    found = [json.loads(line) for line in outcome.out.splitlines()]
+    assert [one["score"] for one in found] == sorted((one["score"] for one in found), reverse=True)
+    worst = sorted(found[:4], key=lambda one: one["sentence"])
+    keys = ("kind", "start", "end", "given", "suggested")
+    assert [tuple(one[key] for key in keys) for one in worst] == [row[2] for row in WRONG]
+
+
+def test_audit_keeps_markup_as_text_and_its_input_whole(write, tiny_model, tmp_path):
+    data = write("a.conll", "Hugo\tB-LOC\nleft\tO\n<script>\tB-PER\n")
+    gritner.audit(data, tmp_path / "a.html", model=tiny_model)
+    assert "&lt;script&gt;" in (tmp_path / "a.html").read_text()
+    assert "<script>" not in (tmp_path / "a.html").read_text()
+    with pytest.raises(GritnerError, match="also an input"):
+        gritner.audit(data, data, model=tiny_model, to="jsonl")
+    with pytest.raises(GritnerError, match="types"):
+        gritner.audit(write("b.conll", "Hugo\tB-CAT\n"), model=tiny_model)
+
+
+def test_corrections_come_back_from_label_studio(planted, tiny_model, tmp_path, caplog):
+    gritner.audit(planted, path := tmp_path / "tasks.json", model=tiny_model, limit=4)
+    tasks = json.loads(path.read_text())
+    task = next(one for one in tasks if one["data"]["text"] == "Hugo left Paris")
+    assert "Paris: missed" in task["data"]["suggestion"]
+    paris = {"value": {"start": 10, "end": 15, "text": "Paris", "labels": ["LOC"]}}
+    task["annotations"] = [{"result": [*task["predictions"][0]["result"], paris]}]
+    path.write_text(json.dumps(tasks))
+
+    gritner.merge(planted, path, merged := tmp_path / "merged.conll")
+    assert merged.read_text() == planted.read_text().replace("Paris\tO", "Paris\tB-LOC")
+    assert "nobody has submitted their task: 3" in caplog.text
+    assert [
+        one["score"] for one in gritner.audit(planted, model=tiny_model, clean=path) if not one["sentence"]
+    ] == [1]
+    with pytest.raises(GritnerError, match="drawn at random"):
+        gritner.noise_matrix(planted, path)
+    with pytest.raises(GritnerError, match="also an input"):
+        gritner.merge(planted, path, path)
+
+
+@pytest.mark.parametrize("name", ["sample.conll", "sample.jsonl"])
+def test_a_sample_is_seeded_and_pairs_with_its_source(missed, tmp_path, name):
+    texts = []
+    for seed in (0, 0, 1):
+        gritner.sample(missed, tmp_path / name, n=25, seed=seed)
+        texts.append("\n".join(one.text for one in gritner.read(tmp_path / name)))
+    assert texts[0] == texts[1] != texts[2]
+    assert len(texts[0].splitlines()) == 25
+    assert gritner.noise_matrix(missed, tmp_path / name)["matrix"] == np.eye(3).tolist()
+
+
+@pytest.mark.parametrize("how", ["part", "separate", "noise layer", "no clean labels"])
+def test_training_gets_through_missed_names(missed, invent, tiny_encoder, tmp_path, f1, how):
+    gritner.sample(tmp_path / "true.conll", sample := tmp_path / "sample.conll", n=60)
+    options = {
+        "part": {"clean": sample},
+        "separate": {"clean": invent(60, 7)},
+        "noise layer": {"clean": sample, "noise_layer": True},
+        "no clean labels": {"noisy_labels": True, "encoder": PRETRAINED, "layers": 1, "epochs": 4},
+    }[how]
+    gritner.train(
+        missed, tmp_path / "model", repair=False, **{"encoder": tiny_encoder, "epochs": 8} | options
+    )
+    assert f1(tmp_path / "model") > 88  # The given labels score 78.
+
+
+def test_a_type_that_the_sample_lacks_is_named(missed, tiny_encoder, tmp_path, caplog):
+    clean = Document.from_tokens([["Hugo", "sings"]], [["B-PER", "O"]])
+    report = gritner.train(
+        missed, tmp_path / "model", encoder=tiny_encoder, repair=False, epochs=1, clean=clean
+    )
+    assert "no example of: LOC" in caplog.text
+    assert "1 checked" in report["labels"]
+
+
+def test_probe_compares_every_method(missed, invent, tiny_encoder, tmp_path):
+    methods = ["noisy-only", "clean-only", "noise-layer", "relabelled", "all-clean", "bilstm"]
+    results = gritner.probe(
+        missed,
+        tmp_path / "true.conll",
+        invent(50, 3),
+        methods=methods,
+        size=40,
+        seeds=2,
+        encoder=tiny_encoder,
+        epochs=2,
+    )
+    scores = [results[method]["token_f1"] for method in methods]
+    assert all(len(one["scores"]) == 2 for one in scores)
+    assert all(one["mean"] > scores[0]["mean"] for one in scores[1:])
+
+
+def test_the_bilstm_takes_a_vector_file(missed, invent, write, tmp_path):
+    kinds = {word: one.label for one in invent(100).entities for word in one.text.split()}
+    lines = [
+        f"{word} {' '.join(str(int(kind == one)) for one in ['PER', 'LOC'] * 20)}"
+        for word, kind in kinds.items()
+    ]
+    options = {"methods": "bilstm", "sampling": "fixed", "size": 30, "seeds": 1, "epochs": 10}
+    vectors = write("a.vec", "\n".join([f"{len(lines)} 2", *lines]))
+    result = gritner.probe(missed, tmp_path / "true.conll", invent(30, 3), vectors=vectors, **options)
+    assert result["bilstm"]["f1"]["mean"] > 80
+
+
+def test_token_f1_counts_misses_and_false_alarms():
+    document = Document.from_tokens([["a", "b", "c"], ["d", "e"]], [["B-X", "I-X", "B-X"], ["B-X", "O"]])
+    tags = [["B-X", "I-X", "B-X"], ["B-X", "O"]]
+    gold = Tokens(
+        [Sentence(document, *pair) for pair in zip(document.sentences, tags, strict=True)],
+        TagSet("X"),
+        [*"abcde"],
+    )
+    guess = Document.from_tokens([["a", "b", "c"], ["d", "e"]], [["I-X", "O", "I-X"], ["I-X", "I-X"]])
+    expected = gritner.score(document, guess)
+    assert f1_scores(gold, np.array([2, 0, 2, 2, 2])) == {key: expected[key] for key in ("f1", "token_f1")}
