@@ -14,7 +14,7 @@ test: .venv/test.ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	find src -name '*.nb[ic]' -delete  # Numba misses changes to functions in other files.
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 # Needs micromamba. The server must be where any user can read it, since it will not run as root.
 test-opensearch: .venv/test.ready

@@ -7,7 +7,9 @@ RESULTS = Path(__file__).parent / "results"
 PAGE = RESULTS.parents[1] / "docs" / "results.md"
 SECTIONS = {
     "Accuracy": ["accuracy_typed", "accuracy_scanned", "accuracy_adapted", "confidence"],
-    "Speed and memory": ["speed", "start_up", "scale", "indexing"],
+    "Training": [f"runs_{name}" for name in ("trained", "ablation", "curve", "methods")],
+    "Wrong labels": [f"runs_{name}" for name in ("matrix", "noise_layer", "frozen", "tuned", "audit")],
+    "Speed and memory": ["speed", "start_up", "server", "workers", "commands", "scale", "indexing"],
     "Retrieval": [f"retrieval_{name}" for name in ("typos", "ocr", "transformer", "peers")],
     "Noise": ["noise", "ocr_confusions"],
 }
@@ -20,12 +22,21 @@ Settings were chosen on development sets. Each figure is from one run, unless it
 
 CoNLL-03 was labelled at the University of Antwerp (Tjong Kim Sang and De Meulder, 2003), WNUT-17 by crowd
 workers (Derczynski et al., 2017) and HIPE by the impresso project. The noise in nat2021 is by Namysl,
-Behnke and Köhler (2021).
+Behnke and Köhler (2021). NoisyNER is by Hedderich, Zhu and Klakow (2021), on the corpus of Tkachenko,
+Petmanson and Laur (2013). NoiseBench is by Merdjanovska, Aynetdinov and Akbik (2024), with clean labels by
+Rücker and Akbik (2023). BOND's labels are by Liang et al. (2020), and CoNLL++ is by Wang et al. (2019).
+
+The scripts hold [more runs](research.md#repeating-the-experiments) than have been made. Only those made are
+here.
 """
 
 
 def cell(value: object) -> str:
     return "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def is_saved(name: str) -> bool:
+    return (RESULTS / f"{name}.json").exists()
 
 
 def table(name: str) -> str:
@@ -45,7 +56,11 @@ def page() -> str:
     return "\n".join(
         [
             OPENING,
-            *(part for title, names in SECTIONS.items() for part in [f"## {title}\n", *map(table, names)]),
+            *(
+                part
+                for title, names in SECTIONS.items()
+                for part in [f"## {title}\n", *map(table, filter(is_saved, names))]
+            ),
         ]
     )
 

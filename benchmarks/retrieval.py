@@ -56,6 +56,7 @@ class Workbench:
         noises: list[dict],
         count: int,
         among: list[str] | None = None,
+        k: int = 1,
         **settings: object,
     ) -> dict[str, object]:
         row: dict[str, object] = {"Retriever": title}
@@ -66,7 +67,7 @@ class Workbench:
         )
         for noise in noises:
             queries, found = self.noisy(clean, noise), []
-            seconds += timed(lambda queries=queries, found=found: found.extend(retriever.search(queries, 1)))
+            seconds += timed(lambda queries=queries, found=found: found.extend(retriever.search(queries, k)))
             [(kind, level)] = noise.items()
             right = sum(
                 hit.text == sentence for hits, sentence in zip(found, clean, strict=True) for hit in hits

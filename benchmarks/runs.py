@@ -109,7 +109,9 @@ class Bench:
         if options.get("retriever") == "gold":
             options = options | {"gold": self.file(run.corpus, "clean", "train")}
             options["gold_dev"] = self.file(run.corpus, "clean", "dev")
-        gritner.train(list(gritner.read(train))[: run.documents], model, dev=dev, seed=run.seed, **options)
+        dev_size = 1 if run.documents == 1 else None
+        train, dev = list(gritner.read(train))[: run.documents], list(gritner.read(dev))[:dev_size]
+        gritner.train(train, model, dev=dev, seed=run.seed, **options)
 
     def _test(self, run: Run, model: Path, noise: str, options: dict) -> dict[str, float]:
         gold, retriever = self.file(run.corpus, noise, "test"), options.get("retriever")

@@ -1,6 +1,6 @@
 """Train on noisy text: our recipe, and every method of the paper. Stop it at any time; it goes on from there.
 
-`training_tables.py` turns the finished runs into tables.
+`tables.py` turns the finished runs into tables.
 """
 
 import logging
@@ -9,8 +9,9 @@ from fnmatch import fnmatch
 from itertools import product
 from pathlib import Path
 
+import retrieval
 from common import options
-from runs import KB, Bench, Run
+from runs import KB, Bench, Run, finished, record
 
 CORPORA = ("conll03", "wnut17")
 TYPOS, OCR = ("typos0.1", "typos0.2", "typos0.3"), ("ocr1", "ocr2", "ocr3", "ocr4")
@@ -51,6 +52,11 @@ def ablation() -> Iterator[Run]:
     for part in ("repair", "adaptation", "hints", "names", "typos"):
         settings = small | {"without": [part]} | ({"kb": None} if part == "repair" else {})
         yield Run("conll03", "typos0.2", f"ablation: without {part}", settings, documents=200)
+    for part in ([], ["adaptation"]):
+        method = f"ablation: sentence scope{', without adaptation' if part else ''}"
+        yield Run(
+            "conll03", "typos0.2", method, small | {"scope": "sentence", "without": part}, documents=200
+        )
     for name, change in {
         "roberta-base": {"layers": 12},
         "roberta-base, 9 layers": {},
@@ -89,17 +95,41 @@ def side_by_side() -> Iterator[Run]:
 
 
 def paper() -> Iterator[Run]:
-    """The paper's own configuration, for a GPU. Its tables 7 and 8 are in `retrieval.py`."""
+    """The paper's own configuration, for a GPU."""
     for corpus, noise, seed in product(CORPORA, ("clean", *TYPOS, *OCR), range(4)):
         yield from paper_methods(corpus, noise, EXACT, seed, ("para", "sent", "sent-link"))
 
 
-RECIPES = {one.__name__: one for one in (ours, quick, harden, fast, ablation, side_by_side, paper)}
+def contrastive(bench: Bench) -> None:
+    """The paper's tables 7 and 8: the dense encoder's recall for each batch size and learning rate."""
+    sentences = retrieval.Workbench(bench.data, bench.work)
+    grid = [{"batch_size": size, "learning_rate": rate} for size in (64, 512) for rate in (1e-5, 3e-5, 5e-5)]
+    for (noise, levels), settings in product(
+        [("typos", retrieval.TYPOS), ("ocr", retrieval.OCR)], [{"pairs": 0}, *grid]
+    ):
+        if (name := f"contrastive {noise} {settings}") not in finished():
+            settings = {"encoder": EXACT["encoder"], "noise": noise} | settings
+            trained = sentences.index("trained", sentences.training[:25_000], dense=True, **settings)
+            kb = sentences.index("held-out", sentences.held_out, dense=True, encoder=trained)
+            rows = [
+                sentences.recall(f"at {k}", kb, levels, retrieval.QUERIES, k=k, retriever="dense")
+                for k in (1, 4, 16, 64)
+            ]
+            record(name, {"recall": rows})
+
+
+def exact() -> Iterator[Run]:
+    """A few steps of the paper's configuration, to show that it runs."""
+    settings = EXACT | {"epochs": 0.2, "checkpoints": 1, "retriever": "bm25", "kb": KB}
+    yield Run("conll03", "typos0.2", "xlm-roberta-large: bm25 sent kl, trial", settings, documents=1)
+
+
+RECIPES = {one.__name__: one for one in (ours, quick, harden, fast, ablation, side_by_side, paper, exact)}
 
 
 def main() -> None:
     parser = options(__doc__)
-    parser.add_argument("recipe", choices=RECIPES)
+    parser.add_argument("recipe", choices=[*RECIPES, "contrastive"])
     parser.add_argument("--work", type=Path, required=True, help="a folder for noisy data and models")
     parser.add_argument("--kb", type=Path, help="Wikipedia with typed names; with --dense for those runs")
     parser.add_argument("--only", default="*", help="a pattern for the runs' names")
@@ -110,6 +140,8 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("gritner").setLevel(logging.INFO)
     bench = Bench(arguments.data, arguments.work, arguments.kb)
+    if arguments.recipe == "contrastive":
+        return contrastive(bench)
     for run in (run.within(arguments.minutes) for run in RECIPES[arguments.recipe]()):
         if fnmatch(run.name, arguments.only) and arguments.list:
             print(run.name)

@@ -137,3 +137,15 @@ def test_another_language_gets_one_notice(text, caplog):
 def test_something_other_than_text_is_refused(tagger):
     with pytest.raises(GritnerError, match="string or a Document"):
         tagger(float("nan"))
+
+
+def test_names_in_clean_text_are_not_turned_into_common_words(tagger, prose):
+    text = f"{prose} She sold her acer laptop and her iPhone4 to Billdo, and moved to Nairboi."
+    changed = [(one.text, one.normalized) for one in tagger(text).entities if one.correction]
+    assert set(changed) <= {("Nairboi", "Nairobi")}
+
+
+def test_a_handle_that_was_cut_from_its_sign_stays(tagger):
+    assert not tagger(
+        Document.from_tokens([["thanks", "to", "@", "theWhiteHouse", "#", "goverment"]])
+    ).repairs

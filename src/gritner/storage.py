@@ -58,6 +58,17 @@ def _tidied(staging: Path, target: Path) -> AbstractContextManager[object]:
     return FileLock(staging / f"{target.name}.lock")
 
 
+@contextmanager
+def writing_tensors(path: StrPath) -> Iterator[None]:
+    """Safetensors reports a full disk as an error of its own."""
+    from safetensors import SafetensorError
+
+    try:
+        yield
+    except SafetensorError as error:
+        raise InputError(path, f"it could not be written ({error}); make room, and run this again") from error
+
+
 def write_manifest(folder: Path, kind: str, version: int, fields: Mapping[str, Any]) -> None:
     manifest = {"kind": kind, "format": version, **fields}
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")

@@ -15,12 +15,14 @@ from gritner.model.decoding import ScoredSpan
 from gritner.model.pooling import pooled
 from gritner.parallel import batched
 from gritner.progress import counter
+from gritner.repair.caution import NOISY, suits_a_name
 from gritner.repair.reading import Reader, Word
 from gritner.repair.stretches import Stretch, read_stretches
 
 BATCH_WORDS = 8000  # Gathered before the model runs, so that windows of like length can share a batch.
 # Classifiers are overconfident, and more so on noisy text. These change confidences, but no decision.
 TEMPERATURE, NOISE_TEMPERATURE = 1.85, 3.8
+PLATT_SLOPE, PLATT_ODDS = 1.17, 1.72
 
 
 class Calibration(NamedTuple):
@@ -37,7 +39,14 @@ class Calibration(NamedTuple):
         tags = classifier.source.tags
         bias = np.float32(self.outside_bias) * (np.array(tags) == "O")
         temperature = self.temperature + self.noise_temperature * noise
-        return [classifier.decoder.spans(one + bias, temperature) for one in pooled(texts, scores, tags)]
+        found = [classifier.decoder.spans(one + bias, temperature) for one in pooled(texts, scores, tags)]
+        return found if classifier.source.manifest else [[*map(_rescaled, spans)] for spans in found]
+
+
+def _rescaled(span: ScoredSpan) -> ScoredSpan:
+    """Platt scaling: a span that is in doubt is right less often than any temperature would say."""
+    right, wrong = span.confidence**PLATT_SLOPE, (1 - span.confidence) ** PLATT_SLOPE * PLATT_ODDS
+    return span._replace(confidence=right / (right + wrong))
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,7 +87,7 @@ class Tagger:
                 self._classifier, texts, [*islice(all_scores, len(texts))], reading.noise
             )
             for tokens, words, spans in zip(sentences, reading.sentences, found, strict=True):
-                self._add_entities(document, tokens, words, spans)
+                self._add_entities(document, tokens, words, spans, reading.noise)
             if not sentences:
                 yield document
 
@@ -89,10 +98,22 @@ class Tagger:
         return self._classifier.scores(passages, hints, contexts)
 
     def _add_entities(
-        self, document: Document, tokens: list[Token], words: list[Word], spans: list[ScoredSpan]
+        self,
+        document: Document,
+        tokens: list[Token],
+        words: list[Word],
+        spans: list[ScoredSpan],
+        noise: float,
     ) -> None:
         for span in spans:
             start, end = words[span.start].start, words[span.end - 1].end
+            if noise < NOISY and not document.pages:
+                inside = overlapping(document.repairs, start, end)
+                document.repairs[inside] = [
+                    one
+                    for one in document.repairs[inside]
+                    if suits_a_name(document.text[one.start : one.end], one.text)
+                ]
             normalized = " ".join(document.repaired(start, end).split())
             if document.sentences is not None:  # Repair may divide a token, but the user's tokens stand.
                 covered = tokens[overlapping(tokens, start, end)]

@@ -73,3 +73,12 @@ def test_tagging_from_a_pipe_needs_neither_torch_nor_transformers():
         [sys.executable, "-c", script], input=b"Paris is big.", capture_output=True, check=True
     )
     assert json.loads(result.stdout)["entities"][0]["text"] == "Paris"
+
+
+def test_help_loads_no_heavy_library():
+    script = (
+        "import sys, gritner.cli\n"
+        "gritner.cli.app(['--help'], standalone_mode=False)\n"
+        "assert not {'torch', 'transformers', 'numpy', 'ray'} & set(sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0

@@ -85,4 +85,4 @@ def test_both_views_and_their_distance_are_summed(problem):
     targets = torch.eye(len(TAGS))[torch.zeros(4, 4, dtype=int)]
     views = [View(scores, MASK, torch.full((10, 3), value)) for value in (1.0, 3.0)]
     alone = total_loss(crf, views[:1], targets, False, "full").item()
-    assert total_loss(crf, views, targets, False, "l2").item() == pytest.approx(2 * alone + 10 * 3 * 4)
+    assert total_loss(crf, views, targets, False, "l2").item() == pytest.approx(2 * alone + 10 * 4)

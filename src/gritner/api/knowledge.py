@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, overload
 
 from gritner.document import Document
-from gritner.errors import GritnerError, InputError, require
+from gritner.errors import GritnerError, InputError, check_positive, require
 from gritner.formats import Inputs
 from gritner.formats.reading import find_sources, paths_in, read_sources
 from gritner.formats.source import ReadOptions, Source
@@ -38,6 +38,8 @@ def index(
     encoder: StrPath | None = None,
     noise: str = "typos",
     pairs: int | None = None,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
     adapt: Inputs = (),
     language: str = "en",
     seed: int = 0,
@@ -56,8 +58,9 @@ def index(
     listed = read_names(lists)
     if not (texts or lists or noisy):
         raise GritnerError("There is nothing to index. Name some text, --names FILE or --adapt FILE.")
-    if (encoder or noise != "typos" or pairs is not None) and not dense:
-        raise GritnerError("--encoder, --noise and --pairs go with --dense.")
+    if (encoder or noise != "typos" or pairs is not None or batch_size or learning_rate) and not dense:
+        raise GritnerError("--encoder, --noise, --pairs, --batch-size and --learning-rate go with --dense.")
+    check_positive(batch_size=batch_size, learning_rate=learning_rate)
     if dense and not texts:
         raise GritnerError("--dense needs some text to index.")
     if is_url(output):
@@ -92,7 +95,9 @@ def index(
         if dense:
             from gritner.training.contrastive import write_dense
 
-            manifest["dense"] = write_dense(KnowledgeBase(folder), encoder, noise, pairs, seed)
+            manifest["dense"] = write_dense(
+                KnowledgeBase(folder), encoder, noise, pairs, seed, batch_size, learning_rate
+            )
             write_manifest(folder, base.KIND, base.FORMAT, manifest)
     log.info(f"{output}: {manifest['sentences']:,} sentences and {manifest['names']:,} names.")
 

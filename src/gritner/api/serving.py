@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gritner.api.tagging import job_key, load
+from gritner.api.tagging import job_key, load, text_language
 from gritner.errors import GritnerError, InputError, check_positive, require
 from gritner.formats import Inputs
 from gritner.formats.reading import paths_in
@@ -50,7 +50,9 @@ def serve(
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         tagger = load(model, **options)
         list(tagger.pipe(["The first requets should not wait for compilation."] * 50))
-        app = make_app(tagger, options.get("language") or "en", max_bytes, max_scan_bytes, max_requests)
+        app = make_app(
+            tagger, text_language(options | {"model": model}), max_bytes, max_scan_bytes, max_requests
+        )
         address, port = listener.getsockname()[:2]
         name = f"[{address}]" if ":" in address else address
         if ipaddress.ip_address(address).is_loopback:  # Or any web page could reach it, by DNS rebinding.

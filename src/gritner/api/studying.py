@@ -15,7 +15,7 @@ from gritner.api.labelled import LabelledInputs, read_sentences, require_trainin
 from gritner.errors import GritnerError, InputError, check_choice, check_positive
 from gritner.formats import open_text
 from gritner.metrics.significance import least_violation
-from gritner.storage import MANIFEST, StrPath, build_once, cache_path
+from gritner.storage import MANIFEST, StrPath
 
 Runs = StrPath | Iterable[StrPath | float]
 DEFAULT_METHODS = ("clean-only", "noisy-only", "noise-layer", "relabelled", "all-clean")
@@ -121,15 +121,6 @@ def probe(
         for one in (given, true, tested, held)
     ]
 
-    def features_of(tokens: Tokens) -> np.ndarray:
-        source = find_encoder(encoder)
-
-        def build(folder: Path) -> None:
-            np.save(folder / "features.npy", frozen_features(source, tokens.sentences, as_written)[0])
-
-        folder = cache_path("features", source.fingerprint(), tokens.words, tokens.edges.tolist())
-        return np.load(build_once(folder, build) / "features.npy")
-
     @cache
     def word_vectors() -> Any:
         words = parts[0].words + parts[2].words + parts[3].words
@@ -138,7 +129,8 @@ def probe(
         return base_model.vectors_from_encoder(find_encoder(encoder), words)
 
     def features() -> Any:
-        return standardised(np.concatenate([features_of(parts[0]), features_of(parts[2])]), len(parts[0]))
+        own = [frozen_features(find_encoder(encoder), side, as_written)[0] for side in (given, tested)]
+        return standardised(np.concatenate(own), len(parts[0]))
 
     experiment = study.Study(parts[0], parts[1], parts[2], parts[3] or None, features, word_vectors, epochs)
     samples = [study.draw_sample(parts[1], sampling, size, seed) for seed in range(seeds)]

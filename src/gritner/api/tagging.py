@@ -17,14 +17,14 @@ from gritner.errors import GritnerError, check_positive
 from gritner.formats import Inputs
 from gritner.formats.writing import output_path
 from gritner.hints import Hinter
-from gritner.knowledge.base import KnowledgeBase
+from gritner.knowledge.base import KnowledgeBase, is_url
 from gritner.model.classifier import Classifier
 from gritner.model.source import DEFAULT_MODEL, SENTENCES, ModelSource, find_model
 from gritner.parallel import usable_cores
 from gritner.progress import log
 from gritner.repair.reading import Reader, as_written
 from gritner.retrieval.model_context import ContextFinder, gold_context, retrieved_context
-from gritner.storage import StrPath
+from gritner.storage import MANIFEST, StrPath
 from gritner.tagger import Tagger
 
 MULTILINGUAL_MODEL = "Davlan/bert-base-multilingual-cased-ner-hrl"
@@ -108,6 +108,16 @@ def _context_finder(source: ModelSource, kb: StrPath | None, gold: StrPath | Non
     return None
 
 
+def text_language(options: dict[str, Any]) -> str:
+    """For `load`'s options: the language given, or else the knowledge base's or the trained model's."""
+    if options.get("language"):
+        return str(options["language"])
+    if options.get("kb") and not is_url(options["kb"]):
+        return KnowledgeBase(options["kb"]).language
+    is_trained = options.get("model") and (Path(options["model"]) / MANIFEST).is_file()
+    return str(find_model(options["model"]).manifest["language"]) if is_trained else "en"
+
+
 def job_key(options: dict[str, Any], *more: object) -> str:
     """For `load`'s options. It changes whenever the same text might be tagged otherwise."""
     (bound := inspect.signature(load).bind(**options)).apply_defaults()
@@ -115,7 +125,7 @@ def job_key(options: dict[str, Any], *more: object) -> str:
     source, kb = find_model(options["model"] or DEFAULT_MODEL), options["kb"]
     settled = options | {
         "model": (source.fingerprint(), source.manifest),
-        "kb": kb and KnowledgeBase(kb).lexicon_key,
+        "kb": kb if not kb or is_url(kb) else KnowledgeBase(kb).lexicon_key,
         "keep": kept_words(options["keep"]),
         "min_confidence": float(options["min_confidence"]),
         "threads": None,
@@ -150,7 +160,7 @@ def tag(
                 return load(**options).pipe(documents)
             return _in_workers(documents, options, workers, output_path(output), stack)
 
-        language = options.get("language") or "en"
+        language = text_language(options)
         process(
             inputs, output, transform, from_=from_, to=to, lines=lines, language=language, ignore_labels=True
         )

@@ -36,6 +36,8 @@ def index(
         str, typer.Option(metavar="typos|ocr", help="What the encoder is trained on.")
     ] = "typos",
     pairs: Annotated[int | None, typer.Option(help="How many noisy and clean pairs to train on.")] = None,
+    batch_size: Annotated[int | None, typer.Option(help="Pairs in each step of that training.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="For that training.")] = None,
     language: options.Language = "en",
     seed: options.Seed = 0,
     from_: options.From = None,

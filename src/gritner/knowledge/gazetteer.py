@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from gritner.errors import InputError
 from gritner.knowledge.names import Name
@@ -65,7 +65,7 @@ class Gazetteer:
             raise InputError(path, "the file is missing or damaged; copy the model's folder again") from error
 
     def save(self, path: Path) -> None:
-        save_file({"keys": self._keys, "types": self._types}, path)
+        path.write_bytes(save({"keys": self._keys, "types": self._types}))
 
     def matches(self, sentences: Sequence[Sequence[str]]) -> np.ndarray:
         """[length - 1, word]: the types of the name of that length that starts at the word, or 0."""

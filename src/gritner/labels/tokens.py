@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from gritner.document import overlapping
 from gritner.model.encoder import Encoder
+from gritner.model.onnx_engine import GRAPH_VERSION
 from gritner.model.source import ModelSource
 from gritner.parallel import batched, usable_cores
 from gritner.progress import counter
 from gritner.repair.reading import Reader, Word
+from gritner.storage import cache_path, replacing
 from gritner.training.corpus import Sentence, TagSet, stretches_in, word_count
 from gritner.training.examples import read_all
 
@@ -46,13 +48,24 @@ def token_outputs(
 def frozen_features(
     source: ModelSource, sentences: list[Sentence], read: Reader
 ) -> tuple[np.ndarray, list[str]]:
-    """[tokens, width] in half precision, and each token's repaired spelling."""
-    encoder = Encoder(source, usable_cores(), max(round(FEATURE_DEPTH * source.layers), 1))
+    """[tokens, width] in half precision, and each token's repaired spelling.
+
+    They are cached, since one text is audited and trained on many times as its labels improve.
+    """
+    layers = max(round(FEATURE_DEPTH * source.layers), 1)
+    encoder = cache(lambda: Encoder(source, usable_cores(), layers))
 
     def run(read_sentences: list[ReadSentence]) -> np.ndarray:
-        return encoder.outputs([[word.text for word in words] for _, words in read_sentences]).astype(
-            np.float16
+        passages = [[word.text for word in words] for _, words in read_sentences]
+        path = cache_path("features", GRAPH_VERSION, source.fingerprint(), layers, passages).with_suffix(
+            ".npy"
         )
+        if not path.exists():
+            features = encoder().outputs(passages).astype(np.float16)
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)  # They give away the user's text.
+            with replacing(path) as draft:
+                np.save(draft, features)
+        return np.load(path)
 
     return token_outputs(sentences, read, run)
 

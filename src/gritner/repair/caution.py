@@ -47,3 +47,10 @@ def is_sure(
             (written["word"] > UNKNOWN) & errors.is_respelling[edits].all(axis=1) & (rate < 3 * NOISY)
         )
     return sure & ~(may_be_variant & is_variant)
+
+
+def suits_a_name(written: str, repaired: str) -> bool:
+    """For words that a tagger took for a name, in nearly clean typed text: acer is no typo for acre."""
+    if written.lower() == repaired.lower():
+        return written.islower()
+    return all(word.isalpha() and word[0].isupper() for word in (written.replace(" ", ""), repaired))

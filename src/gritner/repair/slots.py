@@ -78,8 +78,10 @@ class SlotMaker:
             line = text[sentence[0].start : sentence[-1].end] if sentence else ""
             caseless = self._knows_case and is_caseless(line)
             size, caseless_size = size + len(line), caseless_size + caseless * len(line)
+            token = ""
             for start, end in sentence:
-                for offset, length, key in self._parts(text[start:end], caseless):
+                is_handle, token = token in ("@", "#"), text[start:end]  # Some tokenisers cut off the sign.
+                for offset, length, key in _fixed(token) if is_handle else self._parts(token, caseless):
                     spelling, first = index.setdefault(key, len(index)), start + offset
                     rows.append((0, 0, spelling, first, first + length, number, offset > 0, 0))
         rows.append((0, 0, 0, 0, 0, len(sentences), 0, 0))
@@ -103,7 +105,7 @@ class SlotMaker:
     def _uncached_parts(self, token: str, caseless: bool) -> list[tuple[int, int, tuple[str, int]]]:
         """Each part's offset and length in the token, its spelling and its mode. "Paris-based" has three."""
         if len(token) > 4 * MAX_LENGTH or self._is_protected(token):
-            return [(0, len(token), (token[:MAX_LENGTH] or " ", FIXED))]
+            return _fixed(token)
         parts, offset = [], 0
         for part in split_compound(token):
             spelling = plain_letters(part)
@@ -164,6 +166,10 @@ class SlotMaker:
                     (source, words["target"][last], spelling, start, words["end"][last], sentence, glued, 0)
                 )
         return rows
+
+
+def _fixed(token: str) -> list[tuple[int, int, tuple[str, int]]]:
+    return [(0, len(token), (token[:MAX_LENGTH] or " ", FIXED))]
 
 
 def _shouted(words: np.ndarray, keys: list[tuple[str, int]], index: dict[tuple[str, int], int]) -> np.ndarray:

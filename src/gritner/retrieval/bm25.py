@@ -10,7 +10,7 @@ from pathlib import Path
 import tantivy
 from tantivy import Occur, Query, TextAnalyzerBuilder, Tokenizer
 
-from gritner.errors import InputError
+from gritner.errors import GritnerError, InputError
 from gritner.knowledge.base import BM25, KnowledgeBase
 from gritner.knowledge.store import SentenceBatches, SentenceStore
 from gritner.parallel import usable_cores
@@ -27,6 +27,13 @@ MIN_TRIGRAMS = 48
 
 def write_bm25(base: KnowledgeBase, folder: Path) -> None:
     """Index the stored sentences into an empty folder."""
+    try:
+        _write(base, folder)
+    except ValueError as error:  # Tantivy's only kind, for a full disk too.
+        raise GritnerError(f"The search index could not be written ({error}). Is the disk full?") from error
+
+
+def _write(base: KnowledgeBase, folder: Path) -> None:
     tokenizers = {"words": Tokenizer.whitespace(), "trigrams": Tokenizer.ngram(3, 3)}
     schema = tantivy.SchemaBuilder().add_unsigned_field("number", fast=True)
     for field in tokenizers:

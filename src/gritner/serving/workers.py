@@ -7,10 +7,12 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from functools import cache, partial
 from itertools import chain, tee
+from multiprocessing.connection import Connection
 
 from gritner.document import Document
 from gritner.errors import GritnerError
@@ -25,18 +27,30 @@ TASK_CHARACTERS = 16_000
 _own_tagger: Callable[[], Tagger]  # In a worker.
 
 
-def _start_worker(load: Callable[[], Tagger]) -> None:
+class _Pool(ProcessPoolExecutor):
+    """Its workers end when a pipe closes: if we are killed, or if one of them is and the pool loses track."""
+
+    def __init__(self, load: Callable[[], Tagger], size: int) -> None:
+        watched, self._lifeline = multiprocessing.Pipe(duplex=False)
+        super().__init__(size, multiprocessing.get_context("spawn"), _start_worker, (load, watched))
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._lifeline.close()
+        super().shutdown(wait, cancel_futures=cancel_futures)
+
+
+def _start_worker(load: Callable[[], Tagger], lifeline: Connection) -> None:
     global _own_tagger
     _own_tagger = cache(load)  # Loaded by the first task, so that an error reaches the user.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     logging.getLogger("gritner").setLevel(logging.WARNING)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
 
 
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _end_with(lifeline: Connection) -> None:
+    with suppress(OSError):
+        lifeline.poll(None)
+    os._exit(0)
 
 
 def _tag(excerpts: list[Document], tagger: Callable[[], Tagger] | None = None) -> list[Findings]:
@@ -59,12 +73,11 @@ def _results(
         key = hashlib.sha256(ascii([job, *(piece.excerpt for piece in task)]).encode()).hexdigest()
         return task, key, journal.recall(key) if journal else None
 
-    def pool(size: int) -> Executor:
-        return ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _start_worker, (load,))
-
     ahead, behind = tee(map(recalled, tasks))
     work = ([] if known else [piece.excerpt for piece in task] for task, _, known in ahead)
-    results = ordered_map(_tag if workers > 1 else partial(_tag, tagger=cache(load)), work, workers, pool)
+    results = ordered_map(
+        _tag if workers > 1 else partial(_tag, tagger=cache(load)), work, workers, partial(_Pool, load)
+    )
     try:
         with counter("Tagging", "characters") as advance:
             for found, (task, key, known) in zip(results, behind, strict=True):
@@ -72,7 +85,7 @@ def _results(
                     journal.note(key, found)
                 yield from zip(task, known or found, strict=True)
                 advance(sum(len(piece.excerpt.text) for piece in task))
-    except BrokenProcessPool as error:
+    except (BrokenProcessPool, BrokenPipeError) as error:
         raise GritnerError(
             "A worker was killed, perhaps for lack of memory. Run the command again to go on, if need be "
             "with fewer --workers. In a script, call gritner.tag under if __name__ == '__main__'."

@@ -7,7 +7,7 @@ from typing import Any
 
 from gritner.errors import InputError
 from gritner.model.source import FORMAT, KIND
-from gritner.storage import MANIFEST, StrPath, read_manifest, replacing
+from gritner.storage import MANIFEST, StrPath, read_manifest, replacing, writing_tensors
 
 STATE = "training-state.safetensors"
 
@@ -57,7 +57,7 @@ def save_state(folder: Path, network: Any, optimizer: Any, standing: Standing) -
         if parameter.requires_grad:
             tensors[name] = parameter.detach().contiguous()
             tensors |= {f"{name}/{key}": one.contiguous() for key, one in optimizer.state[parameter].items()}
-    with replacing(folder / STATE) as draft:
+    with writing_tensors(folder / STATE), replacing(folder / STATE) as draft:
         save_file(tensors, draft, {"standing": json.dumps(asdict(standing))})
 
 

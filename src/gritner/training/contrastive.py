@@ -33,7 +33,13 @@ def check_options(noise: str, pairs: int | None) -> None:
 
 
 def write_dense(
-    kb: KnowledgeBase, start: StrPath | None, noise: str, pairs: int | None, seed: int
+    kb: KnowledgeBase,
+    start: StrPath | None,
+    noise: str,
+    pairs: int | None,
+    seed: int,
+    batch_size: int | None,
+    rate: float | None,
 ) -> dict[str, Any]:
     """Build the dense index, and return what the manifest says about it.
 
@@ -51,6 +57,10 @@ def write_dense(
         encoder, pairs = load_encoder(Path(start) / DENSE), pairs or 0
     else:
         encoder = TransformerEncoder(start)
+    encoder.batch_size, encoder.learning_rate = (
+        batch_size or encoder.batch_size,
+        rate or encoder.learning_rate,
+    )
     pairs = encoder.default_pairs if pairs is None else pairs
     sentences = list(dict.fromkeys(store.sample(math.ceil(pairs / (1 - DEV_SHARE)), rng)))
     recall = None

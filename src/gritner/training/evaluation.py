@@ -42,11 +42,15 @@ def outcome(dev: Examples, found: Sequence[Sequence[ScoredSpan]]) -> Outcome:
     return Outcome(tally(gold, len(is_right), sum(is_right)), float(-np.log(chances).sum()))
 
 
-def sentence_f1(dev: Examples, scores: np.ndarray, decoder: Decoder) -> float:
-    """For choosing a checkpoint. `scores` is [words, tags]."""
+def sentence_f1(dev: Examples, scores: np.ndarray, decoder: Decoder, may_balance: bool) -> float:
+    """For choosing a checkpoint, by what it would score once balanced. `scores` is [words, tags]."""
     lengths = (len(words) for _, reading in dev.stretches for words in reading.sentences)
-    edges = pairwise([0, *accumulate(lengths)])
-    return outcome(dev, [decoder.spans(scores[start:end]) for start, end in edges]).scores["f1"]
+    edges = list(pairwise([0, *accumulate(lengths)]))
+    outside = np.eye(scores.shape[1], dtype=np.float32)[0]
+    return max(
+        outcome(dev, [decoder.spans(biased[start:end]) for start, end in edges]).scores["f1"]
+        for biased in (scores + bias * outside for bias in (range(0, -4, -1) if may_balance else [0]))
+    )
 
 
 class DevRun:

@@ -161,4 +161,5 @@ class Loop:
                 [view] = network(step)
                 scores[step.views[0].rows] = view.scores[view.mask].cpu().numpy()
         transitions = network.crf.transitions.detach().cpu().numpy()
-        return sentence_f1(self._dev, scores, Decoder(self._maker.tag_set.tags, transitions=transitions))
+        decoder = Decoder(self._maker.tag_set.tags, transitions=transitions)
+        return sentence_f1(self._dev, scores, decoder, "balance" in self._recipe.parts)

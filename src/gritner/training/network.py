@@ -16,7 +16,7 @@ from gritner.model.source import HINT_PROJECTION, HINT_TABLE, NEEDS_MANIFEST, TR
 from gritner.model.torch_engine import changed_input, has_gpu, layers_of, load_classifier
 from gritner.model.windows import Batch
 from gritner.parallel import usable_cores
-from gritner.storage import replacing
+from gritner.storage import replacing, writing_tensors
 from gritner.training.crf import Crf
 from gritner.training.examples import Step
 from gritner.training.objectives import View
@@ -28,7 +28,7 @@ HEAD_RATE, HINT_RATE = 1e-3, 3e-3
 class Network(nn.Module):
     def __init__(self, source: ModelSource, tags: list[str], recipe: Recipe) -> None:
         super().__init__()
-        self.recipe, self._is_new = recipe, not is_tagger(source)
+        self.recipe, self._is_new = recipe, not (is_tagger(source) and set(tags) <= set(source.tags))
         self.model = _classifier(source, tags, recipe.layers)
         self.crf = Crf(tags)
         layers = layers_of(self.model)
@@ -118,7 +118,7 @@ class Network(nn.Module):
 
     def save_weights(self, path: Path) -> None:
         weights = self.model.state_dict() | self._own_weights()
-        with replacing(path) as draft:
+        with writing_tensors(path), replacing(path) as draft:
             save_file(
                 {name: one.detach().contiguous() for name, one in weights.items()}, draft, {"format": "pt"}
             )

@@ -30,8 +30,8 @@ def kl_loss(crf: Crf, original: View, retrieved: View) -> Tensor:
 
 
 def l2_loss(crf: Crf, original: View, retrieved: View) -> Tensor:
-    """The paper's equation 6."""
-    return (original.states - retrieved.states).square().sum()
+    """The paper's equation 6, divided by the width. As a plain sum, it can drown out the labels."""
+    return (original.states - retrieved.states).square().mean(1).sum()
 
 
 VIEW_LOSSES = {"kl": kl_loss, "l2": l2_loss}

@@ -8,7 +8,7 @@ from gritner.formats.spans import tag_tokens
 from gritner.tagger import Tagger
 from gritner.training.corpus import Sentence, TagSet, as_documents
 
-SURE = 0.6  # Below this confidence, an entity's words teach nothing.
+SURE = 0.5  # Below this confidence, an entity's words teach nothing.
 
 
 def taught_evidence(teacher: Tagger, sentences: list[Sentence], tag_set: TagSet) -> np.ndarray:
