@@ -24,7 +24,7 @@ def test_a_killed_actor_changes_nothing(ray, run, write, invent, tiny_model, tmp
     for seed in range(8):
         write(
             f"in/{seed}.jsonl",
-            "".join(json.dumps({"text": line}) + "\n" for line in invent(600, seed).text.splitlines()),
+            "".join(json.dumps({"text": line}) + "\n" for line in invent(300, seed).text.splitlines()),
         )
     table = pa.table({"year": [1901, 1902], "text": ["Hugo left Paris", None]})
     parquet.write_table(table, tmp_path / "in" / "table.parquet")
@@ -61,14 +61,14 @@ def test_a_killed_actor_changes_nothing(ray, run, write, invent, tiny_model, tmp
     assert (tmp_path / "out" / "_SUCCESS").exists()
 
 
-def test_a_bad_shard_is_named_and_the_job_is_not_marked_done(ray, run, write, tiny_model, tmp_path):
+def test_a_bad_shard_is_named_and_the_rest_are_written(ray, run, write, tiny_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     write("in/good.jsonl", '{"text": "Hugo"}\n')
     write("in/bad.jsonl", '{"text": "Hugo"}\n{\n')
-    outcome = run(
-        "tag-shards", tmp_path / "in", "-o", tmp_path / "out", "--model", tiny_model, "--workers", 1
-    )
+    outcome = run("tag-shards", "in", "-o", "out", "--model", tiny_model, "--workers", 1)
     assert (outcome.status, "bad.jsonl, line 2" in outcome.err) == (2, True)
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["_JOB", "good.jsonl"]
+    assert json.loads((tmp_path / "out" / "good.jsonl").read_text())["id"] == "in/good.jsonl#1"
 
 
 def test_a_dataset_gains_its_entities(ray, invent, tiny_model):

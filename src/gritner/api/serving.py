@@ -94,10 +94,13 @@ def tag_shards(
     folder = Path(output).resolve()
     shards = _shards(inputs, folder)
     make_tagger = _loader(options, threads)
-    sizes = [(str(source), source.stat().st_size, source.stat().st_mtime_ns) for source in shards.values()]
+    sizes = [
+        (str(source.resolve()), source.stat().st_size, source.stat().st_mtime_ns)
+        for source in shards.values()
+    ]
     _claim(folder, job_key(options, column, sizes))
     if waiting := [
-        (str(source), str(folder / name)) for name, source in shards.items() if not (folder / name).exists()
+        (source, folder / name) for name, source in shards.items() if not (folder / name).exists()
     ]:
         with cluster.connected(address):
             problems = cluster.tag_shards(waiting, make_tagger, column, workers, threads)
@@ -125,8 +128,8 @@ def _is_path(value: object) -> bool:
 def _shards(inputs: Inputs, output: Path) -> dict[Path, Path]:
     """Each shard, by its name in the output."""
     shards: dict[Path, Path] = {}
-    for given in (Path(name).resolve() for name in paths_in(inputs)):
-        if output.is_relative_to(given) or given.is_relative_to(output):
+    for given in map(Path, paths_in(inputs)):
+        if output.is_relative_to(given.resolve()) or given.resolve().is_relative_to(output):
             raise InputError(
                 output, f"this and the input {given} lie one inside the other; choose another output"
             )

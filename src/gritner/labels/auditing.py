@@ -23,8 +23,8 @@ from gritner.repair.reading import Reader
 from gritner.tagger import Calibration
 from gritner.training.corpus import Sentence, TagSet, stretches_in
 
-MARGIN = 4.0  # A rival to the given labels is reported even if it is this much less likely, in log odds.
-VOTE_WEIGHT = 0.5
+MARGIN = 6.0  # A rival to the given labels is reported even if it is this much less likely, in log odds.
+NEAR_WEIGHT, FAR_WEIGHT = 0.5, 0.3  # Of a name's other mentions: in its document, and anywhere.
 
 
 class Suspect(NamedTuple):
@@ -47,7 +47,9 @@ def suspects(tokens: Tokens, scores: np.ndarray) -> list[Suspect]:
     """Worst first. `scores` is [tokens, tags] in log space."""
     decoder, scores = Decoder(tokens.tag_set.tags), scores.astype(np.float32)
     handicapped = scores - np.float32(MARGIN) * np.eye(scores.shape[1], dtype=np.float32)[tokens.given]
-    doubts = 1 - relabelling.consistent(tokens, scores)[np.arange(len(tokens)), tokens.given].astype(float)
+    # Each label's chance within its sentence, and on its own.
+    both = relabelling.consistent(tokens, scores).astype(float) * softmax(scores)
+    doubts = 1 - np.sqrt(both[np.arange(len(tokens)), tokens.given])
     found = []
     rows = zip(tokens.sentences, *map(tokens.split, (doubts, scores, handicapped)), strict=True)
     for number, (sentence, doubt, *sides) in enumerate(rows):
@@ -98,6 +100,7 @@ def judged(
     sentences, known = noisy + pairing.separate, pairing.known(noisy)
     if isinstance(judge, Classifier):
         tokens, predictions = _opinions(judge, read, sentences, tag_set)
+        scores = predictions  # A tagger has already pooled each name's mentions.
     else:
         vectors, words = frozen_features(judge, sentences, read)
         tokens, features = Tokens(sentences, tag_set, words), standardised(vectors)
@@ -107,15 +110,13 @@ def judged(
             scores = np.log(relabelling.with_sample(tokens, features, sample, start, seed) + 1e-12)
             return Verdict(tokens, scores, scores)
         predictions = relabelling.cross_validated(tokens, features, seed)
-    scores = with_other_mentions(tokens, predictions)
+        scores = predictions + NEAR_WEIGHT * tokens.name_votes(softmax(predictions), is_local=True)
+    # A name that is labelled otherwise elsewhere is more suspect.
+    scores = scores + NEAR_WEIGHT * tokens.name_votes(tokens.given_entities, is_local=True)
+    scores += FAR_WEIGHT * tokens.name_votes(np.eye(len(tag_set), dtype=np.float32)[tokens.given])
     if known:
         relabelling.sample_of(tokens, known).impose(scores)
     return Verdict(tokens, predictions, scores)
-
-
-def with_other_mentions(tokens: Tokens, predictions: np.ndarray) -> np.ndarray:
-    """A name that is labelled, or predicted, otherwise elsewhere is more suspect."""
-    return predictions + VOTE_WEIGHT * (tokens.label_votes + tokens.name_votes(softmax(predictions)))
 
 
 def _opinions(

@@ -172,7 +172,9 @@ def without_sample(tokens: Tokens, features: Tensor, seed: int) -> np.ndarray:
     likelihoods = _guessed_likelihoods(tokens, first)
 
     def beliefs(scores: np.ndarray) -> np.ndarray:
-        votes = tokens.name_votes(softmax(scores + likelihoods)) + tokens.label_votes / 2
+        votes = (
+            tokens.name_votes(softmax(scores + likelihoods)) + tokens.name_votes(tokens.given_entities) / 2
+        )
         return consistent(tokens, scores + likelihoods + votes)
 
     probe, rows = Probes(features, 1, len(tokens.tag_set), seed), np.arange(len(tokens))

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from gritner.document import overlapping
 from gritner.model.encoder import Encoder
 from gritner.model.onnx_engine import GRAPH_VERSION
+from gritner.model.pooling import DOUBT
 from gritner.model.source import ModelSource
 from gritner.parallel import batched, usable_cores
 from gritner.progress import counter
@@ -105,9 +107,9 @@ class Tokens:
         return np.array([word[0].isupper() for word in self.words])
 
     @cached_property
-    def label_votes(self) -> np.ndarray:
-        """`name_votes` of the given labels. An O gets no vote, since a name is often missed everywhere."""
-        return self.name_votes(np.diag(np.arange(len(self.tag_set)) > 0).astype(np.float32)[self.given])
+    def given_entities(self) -> np.ndarray:
+        """The given labels as votes. An O gets none, since a name is often missed everywhere."""
+        return np.diag(np.arange(len(self.tag_set)) > 0).astype(np.float32)[self.given]
 
     def rows(self, sentences: list[int]) -> np.ndarray:
         return np.concatenate([np.arange(0), *(np.arange(*self.edges[at : at + 2]) for at in sentences)])
@@ -115,10 +117,13 @@ class Tokens:
     def split(self, rows: np.ndarray) -> list[np.ndarray]:
         return np.split(rows, self.edges[1:-1])
 
-    def name_votes(self, beliefs: np.ndarray, doubt: float = 0.1) -> np.ndarray:
-        """[tokens, tags] in log space: the types that the same capitalised word has everywhere else."""
-        kinds = self.tag_set.classes(self.tag_set.tags)
+    def name_votes(self, beliefs: np.ndarray, is_local: bool = False) -> np.ndarray:
+        """[tokens, tags] in log space: the same capitalised word's types elsewhere, or in its document."""
+        kinds, names = self.tag_set.classes(self.tag_set.tags), self.spelling
+        if is_local:
+            documents = np.cumsum([0, *(a.document is not b.document for a, b in pairwise(self.sentences))])
+            names = np.unique(documents[self.sentence] * len(self) + names, return_inverse=True)[1]
         votes = beliefs @ (kinds[:, None] == kinds).astype(np.float32)
-        totals = np.stack([np.bincount(self.spelling, column) for column in votes.T], axis=1)
-        shares = (totals[self.spelling] - votes).clip(0) / np.bincount(self.spelling)[self.spelling, None]
-        return (np.log1p(shares / doubt) * self.has_capital[:, None]).astype(np.float32)
+        totals = np.stack([np.bincount(names, column) for column in votes.T], axis=1)
+        shares = (totals[names] - votes).clip(0) / np.bincount(names)[names, None]
+        return (np.log1p(shares / DOUBT) * self.has_capital[:, None]).astype(np.float32)

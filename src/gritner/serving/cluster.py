@@ -1,5 +1,6 @@
 """The tagger as a Ray Data actor, over a Dataset or over files of shards."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
+from gritner.document import Document
 from gritner.errors import GritnerError, InputError, require
 from gritner.formats import jsonl, read
 from gritner.formats.writing import write_documents
@@ -39,7 +41,8 @@ class ShardActor(_Actor):
             if source.suffix.lower() == ".parquet":
                 self._tag_parquet(source, target)
             else:
-                documents = read(row["source"], from_="jsonl", ignore_labels=True)
+                found = read(row["source"], from_="jsonl", ignore_labels=True)
+                documents = (_named_as_given(document, row) for document in found)
                 write_documents(self._tagger.pipe(documents), target, jsonl.FORMAT)
         except InputError as error:
             return {"problem": str(error)}
@@ -57,6 +60,13 @@ class ShardActor(_Actor):
                     )
 
 
+def _named_as_given(document: Document, row: dict[str, str]) -> Document:
+    """A record with no id is named after its file, which the actor knows by its full path."""
+    if isinstance(document.id, str) and document.id.startswith(f"{row['source']}#"):
+        document.id = row["name"] + document.id.removeprefix(row["source"])
+    return document
+
+
 def _actors(load: Callable[[], Tagger], column: str, workers: int | None, threads: int) -> dict[str, Any]:
     """Ray Data's defaults restart an actor that dies, and repeat its task."""
     pool = require("ray.data", "ray").ActorPoolStrategy
@@ -72,13 +82,20 @@ def tagged_dataset(
 
 
 def tag_shards(
-    shards: list[tuple[str, str]], load: Callable[[], Tagger], column: str, workers: int | None, threads: int
+    shards: list[tuple[Path, Path]],
+    load: Callable[[], Tagger],
+    column: str,
+    workers: int | None,
+    threads: int,
 ) -> list[str]:
     """Tags each source into its target, and returns the problems."""
     ray = require("ray", "ray")
     room = max(int(ray.cluster_resources().get("CPU", 0)) // threads, 1)
     actors = _actors(load, column, min(workers or room, room, len(shards)), threads)
-    rows = [{"source": source, "target": target} for source, target in shards]
+    rows = [
+        {"name": str(source), "source": str(source.resolve()), "target": str(target)}
+        for source, target in shards
+    ]
     dataset = require("ray.data", "ray").from_items(rows, override_num_blocks=len(rows))
     dataset.context.enable_progress_bars = False
     done = track(dataset.map(ShardActor, **actors).iter_rows(), "Tagging", "shards", len(rows))
@@ -97,6 +114,8 @@ def connected(address: str | None) -> Iterator[None]:
         return
     local = {"address": "local", "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
     ray.init(**{"address": address} if address else local, logging_level="warning", log_to_driver=False)
+    require("ray.data", "ray")  # It sets up its own logger.
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
     try:
         yield
     finally:
