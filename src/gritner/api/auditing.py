@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gritner.api.files import check_apart, process, write
-from gritner.api.labelled import LabelledInputs, read_sentences, require_training
+from gritner.api.files import LabelledInputs, check_apart, process, write
+from gritner.api.labelled import read_sentences, require_training
 from gritner.api.repairing import make_repairer
 from gritner.document import Document, Span, overlapping
 from gritner.errors import GritnerError, check_choice, check_positive

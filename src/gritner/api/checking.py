@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from gritner.api.files import AS_INPUT, check_apart, process
-from gritner.api.labelled import LabelledInputs, read_sentences
+from gritner.api.files import AS_INPUT, LabelledInputs, check_apart, process
+from gritner.api.labelled import read_sentences
 from gritner.document import Document, Token, overlapping
 from gritner.errors import GritnerError, check_choice, check_positive
 from gritner.formats import Inputs

@@ -20,10 +20,18 @@ from gritner.storage import StrPath
 
 __all__ = ["convert", "process", "read", "write"]
 
+LabelledInputs = Inputs | Document | Iterable[Document]
 Transform = Callable[[Iterable[Document]], Iterable[Document]]
 
 AS_INPUT = "input"  # As `default_to`: the input's own format if it can be written, else plain text.
 _WRITABLE = (*registry.WRITABLE, report.FORMAT)
+
+
+def documents_in(
+    inputs: LabelledInputs, from_: str | None = None, label_list: Sequence[str] | None = None
+) -> Iterable[Document]:
+    for one in [inputs] if isinstance(inputs, str | os.PathLike | Document) else inputs:
+        yield from [one] if isinstance(one, Document) else read(one, from_=from_, label_list=label_list)
 
 
 def check_apart(output: StrPath | None, *inputs: object) -> None:

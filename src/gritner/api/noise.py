@@ -3,10 +3,9 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 
-from gritner.api.files import AS_INPUT, process
-from gritner.api.scoring import Labelled, documents_of
+from gritner.api.files import AS_INPUT, LabelledInputs, documents_in, process
 from gritner.document import Document
-from gritner.errors import GritnerError, check_choice
+from gritner.errors import GritnerError, check_choice, check_positive
 from gritner.formats import Inputs
 from gritner.formats.base import Notes
 from gritner.metrics.damage import damage, sentences_in
@@ -48,8 +47,7 @@ def corrupt(
         raise GritnerError(f"--typos must be between 0 and 1, not {typos}.")
     if ocr not in (None, 1, 2, 3, 4):
         raise GritnerError(f"--ocr must be 1, 2, 3 or 4, not {ocr}.")
-    if workers is not None and workers < 1:
-        raise GritnerError(f"--workers must be at least 1, not {workers}.")
+    check_positive(workers=workers)
     notes = Notes()
 
     def transform(documents: Iterable[Document]) -> Iterator[Document]:
@@ -79,13 +77,13 @@ def corrupt(
 
 
 def describe(
-    noisy: Labelled, clean: Labelled, *, bertscore: bool = False, encoder: StrPath | None = None
+    noisy: LabelledInputs, clean: LabelledInputs, *, bertscore: bool = False, encoder: StrPath | None = None
 ) -> dict[str, float]:
     """The `error_rate` of characters, `tokens_intact` and `entities_intact`, and on request `bertscore`.
 
     All are in percent. The two sides must have the same sentences in the same order.
     """
-    seen, meant = sentences_in(documents_of(noisy)), sentences_in(documents_of(clean))
+    seen, meant = sentences_in(documents_in(noisy)), sentences_in(documents_in(clean))
     if len(seen) != len(meant) or not meant:
         raise GritnerError(
             f"The noisy text has {len(seen):,} sentences and the clean one {len(meant):,}, so they cannot "

@@ -41,6 +41,10 @@ def make_repairer(
     return adapted_repairer(base.lexicon_folder, kept_words(keep))
 
 
+def keep_file(keep: Keep) -> StrPath | None:
+    return keep if isinstance(keep, str | os.PathLike) else None
+
+
 def kept_words(keep: Keep) -> list[str]:
     if isinstance(keep, str | os.PathLike):
         with open_text(keep) as file:
@@ -67,7 +71,7 @@ def repair(
 ) -> None:
     """Write the text as it was probably meant. Tokenised input keeps its tokens, and labels stay on them."""
     check_scope(scope)
-    check_apart(output, keep if isinstance(keep, str | os.PathLike) else ())
+    check_apart(output, keep_file(keep))
 
     def transform(documents: Iterable[Document]) -> Iterator[Document]:
         read, repairs = make_repairer(kb, language, keep).read, []

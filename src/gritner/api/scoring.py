@@ -1,28 +1,15 @@
 """Scoring predicted entities against gold ones."""
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from gritner.document import Document
-from gritner.formats import read
+from gritner.api.files import LabelledInputs, documents_in
 from gritner.metrics.scores import LabelMap, Scores, score_documents
 from gritner.progress import log
-from gritner.storage import StrPath
-
-Labelled = StrPath | Document | Iterable[Document]
-
-
-def documents_of(
-    side: Labelled, from_: str | None = None, label_list: Sequence[str] | None = None
-) -> Iterable[Document]:
-    if isinstance(side, str | os.PathLike):
-        return read(side, from_=from_, label_list=label_list)
-    return [side] if isinstance(side, Document) else side
 
 
 def score(
-    gold: Labelled,
-    pred: Labelled,
+    gold: LabelledInputs,
+    pred: LabelledInputs,
     *,
     label_map: LabelMap | None = None,
     from_: str | None = None,
@@ -32,7 +19,7 @@ def score(
 
     Each side is a path or documents. `label_map` renames types on both sides; None drops a type.
     """
-    sides = documents_of(gold, from_, label_list), documents_of(pred, from_, label_list)
+    sides = documents_in(gold, from_, label_list), documents_in(pred, from_, label_list)
     scores = score_documents(*sides, label_map)
     gold_types = [label for label, row in scores["types"].items() if row["gold"]]
     predicted_types = [label for label, row in scores["types"].items() if row["predicted"]]

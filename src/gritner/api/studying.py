@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from gritner.api.labelled import LabelledInputs, read_sentences, require_training
+from gritner.api.files import LabelledInputs
+from gritner.api.labelled import read_sentences, require_training
 from gritner.errors import GritnerError, InputError, check_choice, check_positive
 from gritner.formats import open_text
 from gritner.metrics.significance import least_violation

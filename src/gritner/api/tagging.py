@@ -2,7 +2,6 @@
 
 import hashlib
 import inspect
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import cache, partial
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gritner.api.files import check_apart, process
-from gritner.api.repairing import Keep, check_scope, kept_words, make_repairer
+from gritner.api.repairing import Keep, check_scope, keep_file, kept_words, make_repairer
 from gritner.document import Document
 from gritner.errors import GritnerError, check_positive
 from gritner.formats import Inputs
@@ -43,16 +42,16 @@ def load(
     retrieve: bool = True,
     gold: StrPath | None = None,
 ) -> Tagger:
-    """A tagger from a Hugging Face token classifier, given by name or folder.
+    """A tagger from a trained model or a Hugging Face token classifier, given by name or folder.
 
     `kb` is a knowledge base for repair to draw on. `keep` is a file of words, or the words themselves,
     that repair must not change. With `scope="sentence"`, each sentence is handled alone.
+    `retrieve` and `gold` are for a model that was trained with one of the paper's retrievers.
     """
     check_scope(scope)
     if not 0 <= min_confidence <= 1:
         raise GritnerError(f"--min-confidence must be between 0 and 1, not {min_confidence}.")
-    if threads is not None and threads < 1:
-        raise GritnerError(f"--threads must be at least 1, not {threads}.")
+    check_positive(threads=threads)
     source = find_model(model or DEFAULT_MODEL)
     if not source.manifest.get("is_finished", True):
         log.warning(f"{source.name} is a checkpoint of a run that has not finished.")
@@ -148,9 +147,7 @@ def tag(
     With `workers`, that many processes share the work, and a rerun after a kill goes on where it stopped.
     """
     check_positive(workers=workers)
-    check_apart(
-        output, *(one for one in map(options.get, ("keep", "gold")) if isinstance(one, str | os.PathLike))
-    )
+    check_apart(output, options.get("gold"), keep_file(options.get("keep")))
     if workers and options.get("gold"):
         raise GritnerError("--gold is read in step with the input, so it cannot go with --workers.")
     with ExitStack() as stack:

@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from gritner.api.labelled import LabelledInputs, read_sentences, require_training
+from gritner.api.files import LabelledInputs
+from gritner.api.labelled import read_sentences, require_training
 from gritner.api.repairing import check_scope
 from gritner.errors import GritnerError, check_choice, check_positive
 from gritner.knowledge.base import KnowledgeBase

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gritner.errors import GritnerError
-from gritner.storage import StrPath, read_manifest
+from gritner.storage import MANIFEST, StrPath, read_manifest
 
 KIND = "knowledge base"
 FORMAT = 1
@@ -37,8 +37,9 @@ class KnowledgeBase:
     @property
     def lexicon_key(self) -> str:
         """Tells this knowledge base's lexicon from another's. Its letter shares change with any word."""
-        described = read_manifest(self.lexicon_folder, "lexicon", FORMAT), self.fingerprint
-        return hashlib.sha256(repr(described).encode()).hexdigest()
+        return hashlib.sha256(
+            (self.lexicon_folder / MANIFEST).read_bytes() + self.fingerprint.encode()
+        ).hexdigest()
 
     def checked_language(self, language: str | None) -> str:
         if language not in (None, self.language):

@@ -64,10 +64,8 @@ def _write_lexicon(
         original = builtin_lexicon(recipe.language).folder
     shutil.copytree(original, folder, copy_function=shutil.copyfile)
     text = some_of(train, ADAPTED_WORDS_A_MINUTE * recipe.minutes) if recipe.minutes else train
-    if (
-        "adaptation" in recipe.parts
-        and sum(map(str.isalpha, (w for one in text for w in one.words))) > MIN_ADAPTED_WORDS
-    ):
+    words = sum(word.isalpha() for sentence in text for word in sentence.words)
+    if "adaptation" in recipe.parts and words > MIN_ADAPTED_WORDS:
         adapt(folder, lambda: as_documents(text))
 
 
