@@ -115,6 +115,8 @@ class Bench:
 
     def _test(self, run: Run, model: Path, noise: str, options: dict) -> dict[str, float]:
         gold, retriever = self.file(run.corpus, noise, "test"), options.get("retriever")
+        if "text" in options:  # Not the paper's setting in any scope.
+            return {"document": self.f1(model, gold)}
         scores = {"sentence": self.f1(model, gold, scope="sentence", retrieve=False)}
         if retriever:
             given = {"gold": self.file(run.corpus, "clean", "test")} if retriever == "gold" else {}

@@ -45,7 +45,7 @@ def trained() -> Rows:
             "Minutes": run["minutes"],
             "Epochs": run["epochs"],
             "Tested on": noise,
-            "Sentence scope": scores["sentence"],
+            "Sentence scope": scores.get("sentence"),
             "Document scope": scores["document"],
             "Published": " / ".join(str(one) for one in PUBLISHED[run["corpus"]].get(noise, ()) if one),
         }

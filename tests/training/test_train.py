@@ -258,4 +258,5 @@ def test_harden_needs_no_labels(run, write, invent, tiny_model, tiny_encoder, tm
     outcome = run("harden", tiny_model, "--text", *texts, "-o", tmp_path / "hard", "--epochs", 15, *small)
     assert outcome.status == 0, outcome.err
     assert f1(tmp_path / "hard") > 90
+    assert len(json.loads((tmp_path / "hard" / "gritner.json").read_text())["report"]["history"]) == 1
     assert "model-labelled" in (tmp_path / "hard" / "README.md").read_text()

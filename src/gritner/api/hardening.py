@@ -79,6 +79,7 @@ def harden(
         crf_rate=0.02 if fast else 0.002,
         seed=seed,
         language=language,
+        checkpoints=1,  # The best agreement with the teacher would be that of the least hardened model.
     )
 
     def labeller(unlabelled: list[Sentence], read: Reader) -> np.ndarray:
