@@ -170,7 +170,6 @@ def audit() -> Rows:
             "audit": run["gritner"],
             "cleanlab": run["cleanlab"],
         }
-        | {"Seconds": run["seconds"]}
         for name, run in named("audit ").items()
     ]
 
@@ -235,10 +234,11 @@ TABLES = {
     audit: (
         "Finding wrong labels",
         "labels.py audit",
-        "Only the first NoiseBench row has to encode the text; the rest find it cached. Average precision "
-        "of finding the sentences that have a wrong label, beside cleanlab 2.9 on the same predictions. The "
-        "NoiseBench rows use no model, and are the sets that audit was tuned on. The conll++ row is "
-        "CoNLL-03's test set, judged by dslim/bert-base-NER.",
+        "Average precision of finding the sentences that have a wrong label, beside cleanlab 2.9 on the "
+        "same predictions. The NoiseBench rows use no model, and are the sets that audit was tuned on. "
+        "Their 68,000 tokens took a minute the first time, and about ten seconds with the encoder's states "
+        "cached. The conll++ row is CoNLL-03's test set, judged by dslim/bert-base-NER, with each name's "
+        "mentions pooled.",
     ),
 }
 
