@@ -20,5 +20,6 @@ def read_sentences(
 ) -> list[Sentence]:
     notes = Notes()
     sentences = sentences_in(documents_in(inputs, from_, label_list), notes)
-    notes.report(inputs if isinstance(inputs, str | os.PathLike) else "The labels")
+    only = inputs[0] if isinstance(inputs, list) and len(inputs) == 1 else inputs
+    notes.report(only if isinstance(only, str | os.PathLike) else "The labels")
     return sentences

@@ -11,7 +11,7 @@ from gritner.errors import GritnerError
 from gritner.progress import log
 
 app = typer.Typer(
-    help="Named-entity recognition for text with typos and OCR errors.",
+    help="Named-entity recognition for text with typos and OCR errors, and for wrong labels.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -9,7 +9,7 @@ import typer
 import gritner
 from gritner.cli import options
 
-commands = typer.Typer(rich_help_panel="Wrong labels")
+commands = typer.Typer()
 
 Noisy = Annotated[Path, typer.Argument(help="The labelled data.")]
 Clean = Annotated[Path, typer.Argument(help="Sentences of it, with their labels checked.")]

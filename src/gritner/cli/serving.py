@@ -8,7 +8,7 @@ import typer
 import gritner
 from gritner.cli import options
 
-commands = typer.Typer(rich_help_panel="At scale")
+commands = typer.Typer()
 
 
 @commands.command()

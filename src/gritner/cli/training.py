@@ -9,7 +9,7 @@ import typer
 import gritner
 from gritner.cli import options
 
-commands = typer.Typer(rich_help_panel="Train")
+commands = typer.Typer()
 
 Folder = Annotated[Path, typer.Option("--output", "-o", help="A new folder for the model.")]
 Fast = Annotated[bool, typer.Option("--fast", help="Make a small model, many times faster.")]

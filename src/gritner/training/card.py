@@ -5,11 +5,12 @@ from typing import Any
 
 def model_card(manifest: dict[str, Any], tags: list[str]) -> str:
     recipe, report = manifest["recipe"], manifest["report"]
+    parts = [part for part in recipe["parts"] if part != "names" or manifest["names"]]
     facts = {
         "Types": ", ".join(tag[2:] for tag in tags[1::2]),
         "Language": recipe["language"],
         "Encoder": f"{recipe['encoder']}, {recipe['layers']} layers, with a CRF",
-        "Recipe": "the paper's" if recipe["is_paper"] else ", ".join(recipe["parts"]) or "plain",
+        "Recipe": "the paper's" if recipe["is_paper"] else ", ".join(parts) or "plain",
         "Retrieval": "{retriever}, {views}, {context}".format(**recipe) if recipe["retriever"] else "none",
         "Labels": report["labels"],
         "Training data": f"{report['sentences']:,} sentences, {report['words']:,} words",
