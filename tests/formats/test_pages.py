@@ -166,3 +166,12 @@ def test_real_files(shared, name, words, phrase, times):
     document = only(shared / "samples" / name)
     assert (len(document.words), " ".join(document.text.split()).count(phrase)) == (words, times)
     assert all(word.boxes for word in document.words)
+
+
+@pytest.mark.parametrize("title", ["x_wconf 85", "x_confs 80 90", "x_confs 0.8 0.9"])
+def test_hocr_confidence_in_percent_or_as_a_share(write, title):
+    word = f"<span class='ocrx_word' title='bbox 1 1 9 9; {title}'>Ox</span>"
+    [document] = gritner.read(
+        write("a.hocr", f"<html><body><div class='ocr_page'>{word}</div></body></html>")
+    )
+    assert document.words[0].confidence == pytest.approx(0.85)

@@ -7,6 +7,7 @@ import pytest
 
 import gritner
 from gritner import Document, GritnerError
+from gritner.labels.probes import Lesson, Probes, standardised
 from gritner.labels.study import f1_scores
 from gritner.labels.tokens import Tokens
 from gritner.training.corpus import Sentence, TagSet
@@ -158,3 +159,13 @@ def test_token_f1_counts_misses_and_false_alarms():
     guess = Document.from_tokens([["a", "b", "c"], ["d", "e"]], [["I-X", "O", "I-X"], ["I-X", "I-X"]])
     expected = gritner.score(document, guess)
     assert f1_scores(gold, np.array([2, 0, 2, 2, 2])) == {key: expected[key] for key in ("f1", "token_f1")}
+
+
+def test_a_short_fit_learns_rare_classes():
+    rng = np.random.default_rng(0)
+    classes = rng.choice(3, 3000, p=[0.96, 0.02, 0.02])
+    features = standardised(rng.normal(size=(3, 200))[classes] + 2 * rng.normal(size=(3000, 200)))
+    probes = Probes(features, 1, 3, 0)
+    assert (probes.predict(slice(None))[0].argmax(axis=1) == 0).mean() > 0.99
+    found = probes.fit([Lesson(np.arange(2000), np.eye(3)[classes[:2000]])], 150).predict(slice(2000, None))
+    assert (found[0].argmax(axis=1) == classes[2000:])[classes[2000:] > 0].mean() > 0.8

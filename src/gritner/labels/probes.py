@@ -34,8 +34,9 @@ class Probes(nn.Module):
         generator, width = torch.Generator().manual_seed(seed), features.shape[1]
         self.inner = nn.Parameter(torch.randn(count, width, HIDDEN, generator=generator) * 0.5 * width**-0.5)
         self.inner_bias = nn.Parameter(torch.zeros(count, 1, HIDDEN))
-        self.outer = nn.Parameter(torch.zeros(count, HIDDEN, classes))
-        self.outer_bias = nn.Parameter(torch.zeros(count, 1, classes))
+        # Starting from O spares the hidden units from learning only that, which a short fit cannot undo.
+        self.outer = nn.Parameter(0.1 * torch.randn(count, HIDDEN, classes, generator=generator))
+        self.outer_bias = nn.Parameter(4.0 * (torch.arange(classes) == 0).repeat(count, 1, 1))
 
     def copies(self, count: int) -> "Probes":
         """That many, made of these in turn."""

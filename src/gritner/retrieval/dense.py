@@ -7,7 +7,7 @@ from typing import Any
 import faiss
 import numpy as np
 
-from gritner.errors import InputError
+from gritner.errors import GritnerError, InputError
 from gritner.knowledge.base import DENSE, KnowledgeBase
 from gritner.knowledge.store import SentenceBatches, SentenceStore
 from gritner.parallel import ordered_map, usable_cores
@@ -43,7 +43,10 @@ def write_vectors(kb: KnowledgeBase, encoder: Encoder, seed: int) -> str:
     for vectors in ordered_map(encoder.embed, SentenceBatches(kb, "Embedding"), usable_cores()):
         vectors[~vectors.any(axis=1), 0] = 1  # A sentence with no letters would lie close to every query.
         index.add(vectors)
-    faiss.write_index(index, str(kb.path / DENSE / INDEX))
+    try:
+        faiss.write_index(index, str(kb.path / DENSE / INDEX))
+    except RuntimeError as error:  # Its only kind, for a full disk too.
+        raise GritnerError(f"The dense index could not be written ({error}). Is the disk full?") from error
     return description
 
 
