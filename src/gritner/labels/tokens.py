@@ -17,7 +17,7 @@ from gritner.progress import counter
 from gritner.repair.reading import Reader, Word
 from gritner.storage import cache_path, replacing
 from gritner.training.corpus import Sentence, TagSet, stretches_in, word_count
-from gritner.training.examples import read_all
+from gritner.training.examples import read_all, with_words
 
 FEATURE_DEPTH = 0.75  # Of an encoder's layers. The last ones serve its pretraining task.
 
@@ -31,11 +31,7 @@ def token_outputs(
     outputs, spellings = [], []
     with counter("Encoding", "words", word_count(sentences)) as advance:
         for stretches in batched(stretches_in(sentences), 8000, word_count):
-            pairs = [
-                pair
-                for stretch, reading in read_all(stretches, read)
-                for pair in zip(stretch, reading.sentences, strict=True)
-            ]
+            pairs = with_words(read_all(stretches, read))
             rows, first = [], 0
             for sentence, words in pairs:
                 own = [min(overlapping(words, *token).start, len(words) - 1) for token in sentence.tokens]

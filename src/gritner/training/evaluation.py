@@ -11,7 +11,7 @@ from gritner.metrics.scores import TypeScores, tally
 from gritner.model.classifier import Classifier
 from gritner.model.decoding import Decoder, ScoredSpan
 from gritner.tagger import Calibration
-from gritner.training.examples import Examples
+from gritner.training.examples import Examples, with_words
 
 BIASES = (0.0, -0.5, 0.5, -1.0, 1.0, -1.5, -2.0, -2.5, -3.0, -4.0)
 TEMPERATURES = (0.8, 1.0, 1.2, 1.4, 1.7, 2.0, 2.4, 3.0)
@@ -26,11 +26,8 @@ class Outcome(NamedTuple):
 
 def outcome(dev: Examples, found: Sequence[Sequence[ScoredSpan]]) -> Outcome:
     """`found` has each sentence's spans, which count the words that repair read."""
-    pairs = (
-        pair for stretch, reading in dev.stretches for pair in zip(stretch, reading.sentences, strict=True)
-    )
     gold, is_right, confidence = 0, [], []
-    for (sentence, words), spans in zip(pairs, found, strict=True):
+    for (sentence, words), spans in zip(with_words(dev.stretches), found, strict=True):
         truth = set(sentence.spans)
         gold += len(truth)
         for span in spans:

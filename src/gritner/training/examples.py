@@ -13,7 +13,7 @@ from gritner.hints import Hinter
 from gritner.model.windows import Batch, Window, WindowCutter, batch_of
 from gritner.noise.typos import add_typos, alphabet_of
 from gritner.parallel import batched, ordered_map, usable_cores
-from gritner.repair.reading import Reader, Reading
+from gritner.repair.reading import Reader, Reading, Word
 from gritner.training.corpus import Sentence, TagSet, stretches_in, word_count
 from gritner.training.recipe import Recipe
 
@@ -30,6 +30,11 @@ def read_all(stretches: Sequence[list[Sentence]], read: Reader) -> list[ReadStre
         return [(one, read(one[0].document, [sentence.tokens for sentence in one])) for one in task]
 
     return [*chain.from_iterable(ordered_map(read_some, batched(stretches, 500, word_count), usable_cores()))]
+
+
+def with_words(stretches: Sequence[ReadStretch]) -> list[tuple[Sentence, list[Word]]]:
+    """Each sentence, with its words as repair read them."""
+    return [pair for stretch, reading in stretches for pair in zip(stretch, reading.sentences, strict=True)]
 
 
 class Step(NamedTuple):
@@ -119,9 +124,7 @@ class ExampleMaker:
         ]
 
     def _examples(self, stretches: list[ReadStretch], has_both_views: bool) -> Examples:
-        pairs = [
-            pair for stretch, reading in stretches for pair in zip(stretch, reading.sentences, strict=True)
-        ]
+        pairs = with_words(stretches)
         views = [self.cutter.cut([[word.text for word in words] for _, words in pairs])]
         if self.recipe.retriever:
             limit = self.recipe.context_subtokens
