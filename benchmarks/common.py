@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import platform
 import subprocess
 import sys
@@ -10,6 +9,8 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+from gritner.parallel import usable_cores
 
 RESULTS = Path(__file__).parent / "results"
 
@@ -25,7 +26,8 @@ def hardware() -> str:
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     names = [line.split(":")[1].strip() for line in lines if line.startswith("model name")]
     int8 = "with" if any("vnni" in line for line in lines) else "without"
-    return f"{names[0] if names else platform.processor()} {int8} VNNI, {os.cpu_count()} cores, no GPU"
+    cores = f"{usable_cores()} core{'s' if usable_cores() > 1 else ''}"
+    return f"{names[0] if names else platform.processor()} {int8} VNNI, {cores}, no GPU"
 
 
 def save(name: str, title: str, method: str, command: str, rows: list[dict[str, object]]) -> None:

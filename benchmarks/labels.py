@@ -52,13 +52,19 @@ def matrix_error(bench: Bench, name: str) -> dict:
     return {"errors": errors}
 
 
+def bilstm_dev(bench: Bench) -> Path:
+    """Scoring the whole dev set would take longer than training does."""
+    gritner.sample(bench.data / "noisyner" / "clean" / "dev.tsv", path := bench.work / "dev.tsv", n=200)
+    return path
+
+
 def probed(bench: Bench, corpus: str, name: str, method: str, sampling: str, size: int, seeds: int) -> dict:
     folder, is_estonian = bench.data / corpus, corpus == "noisyner"
     scores = gritner.probe(
         folder / name / "train.tsv",
         folder / "clean" / "train.tsv",
         folder / ("clean/test.tsv" if is_estonian else "test.tsv"),
-        dev=folder / "clean" / "dev.tsv" if method == "bilstm" else None,
+        dev=bilstm_dev(bench) if method == "bilstm" else None,
         methods=[method],
         sampling=sampling,
         size=size,

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gritner.document import Document, Token
+from gritner.formats.base import Notes
 from gritner.segment import STRETCH_TOKENS, rejoined, split_sentences, split_words, stretches_of
+from gritner.training.corpus import sentences_in
 
 
 @pytest.mark.parametrize(
@@ -43,3 +45,11 @@ def test_a_given_sentence_of_any_length_comes_in_bounded_stretches():
 def test_touching_tokens_are_divided_our_way():
     tokens = [Token(0, 2), Token(2, 3), Token(4, 7), Token(7, 8)]
     assert rejoined("Mr. Lee,", tokens) == [Token(0, 3), Token(4, 7), Token(7, 8)]
+
+
+@pytest.mark.parametrize(("text", "sizes"), [("Hr. Lee", [3]), ("Al. Lee", [2, 1]), ("J . Lee", [2, 1])])
+def test_a_given_sentence_that_stops_at_a_title_goes_on(text, sizes):
+    document = Document(text, sentences=[[Token(0, len(text[:2].strip())), Token(2, 3)], [Token(4, 7)]])
+    document.entities.append(document.entity(0, 7, "PER"))
+    assert [len(tokens) for [tokens] in stretches_of(document, "sentence")] == sizes
+    assert [len(one.tags) for one in sentences_in([document], Notes())] == sizes

@@ -1,6 +1,6 @@
 """Cutting raw text into tokens and sentences, in a way that survives noise."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 
@@ -12,8 +12,9 @@ SCOPES = ("document", "sentence")
 
 _TITLES = (
     "Mr|Mrs|Ms|Messrs|Dr|Prof|Rev|Hon|St|Mt|Ft|Gen|Col|Capt|Lt|Lieut|Maj|Sgt|Gov|Sen|Rep|Mme|Mlle|"
-    "Wm|Geo|Chas|Thos|Jr|Sr|Inc|Corp|Co|Ltd|Bros|Jan|Feb|Aug|Sept|Oct|Nov|Dec|vs"
+    "Wm|Geo|Chas|Thos|Jr|Sr|Inc|Corp|Co|Ltd|Bros|Jan|Feb|Aug|Sept|Oct|Nov|Dec|vs|Hr|Hrn|HH|Frl|Mgr"
 )
+_ABBREVIATION = regex.compile(rf"(?:{_TITLES}|\p{{Lu}})\.")
 _LETTER = r"[[\p{L}\p{N}\p{M}\p{Co}]--[\p{Han}\p{Hiragana}\p{Katakana}\uFE0F]]"
 _CLITIC = r"['’][sS](?![\p{L}\p{N}])"
 VERBATIM = r"(?:(?:https?|ftp)://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]|[\w.+-]{1,64}@\w[\w-]*(?:\.[\w-]+)+"
@@ -21,7 +22,7 @@ _TOKEN = regex.compile(
     rf"""
       {VERBATIM}
     | [@\#]\w+
-    | (?:\p{{L}}\.){{2,}}(?!\p{{L}}) | (?:{_TITLES}|\p{{Lu}})\.(?=\s)
+    | (?:\p{{L}}\.){{2,}}(?!\p{{L}}) | {_ABBREVIATION.pattern}(?=\s)
     | {_CLITIC}
     | {_LETTER}++ (?:
         (?: [-&_\p{{Cf}}]++ | (?!{_CLITIC})['’] | (?<=\d)[.,:/](?=\d) | [.|!](?=\p{{Ll}}) ) {_LETTER}++
@@ -46,11 +47,24 @@ def sentences_of(document: Document) -> Iterator[list[Token]]:
     return split_sentences(document.text) if document.sentences is None else iter(document.sentences)
 
 
+def read_through(text: str, sentences: Iterable[list[Token]]) -> Iterator[list[Token]]:
+    """Given sentences, joined where one stops at "Mr" and a touching ".", since that cuts a name in two."""
+    pending: list[Token] = []
+    for sentence in sentences:
+        pending += sentence
+        is_cut = pending[1:] and _ABBREVIATION.fullmatch(text[pending[-2].start : pending[-1].end])
+        if not is_cut or len(pending) >= MAX_SENTENCE_TOKENS:
+            yield pending
+            pending = []
+    if pending:
+        yield pending
+
+
 def stretches_of(document: Document, scope: str) -> Iterator[list[list[Token]]]:
     """The runs of sentences that are read together, none of them empty."""
     limit = STRETCH_TOKENS if scope == "document" else 1
     stretch, size = [], 0
-    for sentence in sentences_of(document):
+    for sentence in read_through(document.text, sentences_of(document)):
         sentence = [token for token in sentence if token.start < token.end]
         for first in range(0, len(sentence), STRETCH_TOKENS):  # Tokenised input may have no sentence ends.
             stretch.append(sentence[first : first + STRETCH_TOKENS])

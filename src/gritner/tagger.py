@@ -1,9 +1,8 @@
 """The pipeline: repair the words, tag them, and map the entities back to the source."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from gritner.errors import GritnerError
 from gritner.hints import Hinter
 from gritner.model.classifier import Classifier
 from gritner.model.decoding import ScoredSpan
-from gritner.model.pooling import pooled
 from gritner.parallel import batched
 from gritner.progress import counter
 from gritner.repair.caution import NOISY, suits_a_name
@@ -20,33 +18,6 @@ from gritner.repair.reading import Reader, Word
 from gritner.repair.stretches import Stretch, read_stretches
 
 BATCH_WORDS = 8000  # Gathered before the model runs, so that windows of like length can share a batch.
-# Classifiers are overconfident, and more so on noisy text. These change confidences, but no decision.
-TEMPERATURE, NOISE_TEMPERATURE = 1.85, 3.8
-PLATT_SLOPE, PLATT_ODDS = 1.17, 1.72
-
-
-class Calibration(NamedTuple):
-    """`train` fits one on dev data. A model from elsewhere gets the defaults."""
-
-    temperature: float = TEMPERATURE
-    noise_temperature: float = NOISE_TEMPERATURE
-    outside_bias: float = 0.0  # Added to the score of O, to balance precision and recall.
-
-    def spans(
-        self, classifier: Classifier, texts: Sequence[Sequence[str]], scores: list[np.ndarray], noise: float
-    ) -> list[list[ScoredSpan]]:
-        """Those of each sentence in one stretch."""
-        tags = classifier.source.tags
-        bias = np.float32(self.outside_bias) * (np.array(tags) == "O")
-        temperature = self.temperature + self.noise_temperature * noise
-        found = [classifier.decoder.spans(one + bias, temperature) for one in pooled(texts, scores, tags)]
-        return found if classifier.source.manifest else [[*map(_rescaled, spans)] for spans in found]
-
-
-def _rescaled(span: ScoredSpan) -> ScoredSpan:
-    """Platt scaling: a span that is in doubt is right less often than any temperature would say."""
-    right, wrong = span.confidence**PLATT_SLOPE, (1 - span.confidence) ** PLATT_SLOPE * PLATT_ODDS
-    return span._replace(confidence=right / (right + wrong))
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,14 +49,11 @@ class Tagger:
     def _tag(self, stretches: list[Stretch]) -> Iterator[Document]:
         passages = [[[word.text for word in words] for words in one.reading.sentences] for one in stretches]
         all_scores = iter(self._scores(stretches, list(chain.from_iterable(passages))))
-        calibration = Calibration(**self._classifier.source.manifest.get("calibration", {}))
         for (document, sentences, reading), texts in zip(stretches, passages, strict=True):
             document.repairs += reading.repairs
             if reading.foreign_words > max(sum(map(len, texts)) * 0.35, 4):
                 self._on_foreign_text()
-            found = calibration.spans(
-                self._classifier, texts, [*islice(all_scores, len(texts))], reading.noise
-            )
+            found = self._classifier.spans(texts, [*islice(all_scores, len(texts))], reading.noise)
             for tokens, words, spans in zip(sentences, reading.sentences, found, strict=True):
                 self._add_entities(document, tokens, words, spans, reading.noise)
             if not sentences:

@@ -7,10 +7,13 @@ import pytest
 
 import gritner
 from gritner import Document, GritnerError
+from gritner.formats.base import Notes
+from gritner.labels.judges import joined
 from gritner.labels.probes import Lesson, Probes, standardised
 from gritner.labels.study import f1_scores
+from gritner.labels.surroundings import with_surroundings
 from gritner.labels.tokens import Tokens
-from gritner.training.corpus import Sentence, TagSet
+from gritner.training.corpus import Sentence, TagSet, sentences_in
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"  # Judging an unseen name takes some knowledge.
 WRONG = [
@@ -169,3 +172,42 @@ def test_a_short_fit_learns_rare_classes():
     assert (probes.predict(slice(None))[0].argmax(axis=1) == 0).mean() > 0.99
     found = probes.fit([Lesson(np.arange(2000), np.eye(3)[classes[:2000]])], 150).predict(slice(2000, None))
     assert (found[0].argmax(axis=1) == classes[2000:])[classes[2000:] > 0].mean() > 0.8
+
+
+def test_probes_join_a_model_only_where_they_mostly_agree():
+    model = np.log(np.tile([0.1, 0.8, 0.1], (20, 1)))
+    probes = model.copy()
+    probes[0] = np.log([0.8, 0.1, 0.1])
+    assert np.exp(joined(model, probes)[0, 0]) == pytest.approx(np.exp(joined(model, probes)[0, 1]))
+    probes[:5] = probes[0]
+    assert joined(model, probes) is model
+
+
+def test_audit_asks_both_judges_on_a_large_set(planted, tiny_model, monkeypatch, tmp_path):
+    gritner.audit(planted, model=tiny_model, probabilities=tmp_path / "alone.npy")
+    monkeypatch.setattr("gritner.labels.judges.LEAST_ENTITIES", 100)
+    found = gritner.audit(planted, model=tiny_model, encoder=PRETRAINED, probabilities=tmp_path / "both.npy")
+    assert sorted(one["sentence"] for one in found[:4]) == [0, 1, 2, 3]
+    assert not np.allclose(np.load(tmp_path / "alone.npy"), np.load(tmp_path / "both.npy"))
+
+
+def tokens_of(*sentences):
+    document = Document.from_tokens(*([row[side].split() for row in sentences] for side in (0, 1)))
+    own = sentences_in([document], Notes())
+    return Tokens(own, TagSet.of(own), [word for one in own for word in one.words])
+
+
+def test_capitals_that_are_not_one_name_are_a_mixed_run():
+    tokens = tokens_of(("In New York", "O O B-X"), ("Then Ann Lee left Rome", "O B-X I-X O B-X"))
+    assert np.flatnonzero(tokens.is_in_mixed_run).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("words", ["Ann left Ann", "a b a"])
+def test_surroundings_keep_the_states_and_stay_within_sentences(words):
+    tokens = tokens_of((words, "B-X O B-X"), ("Oh", "O"))
+    states = standardised(np.random.default_rng(0).normal(size=(4, 3)))
+    own, stem, _, before, after = with_surroundings(tokens, states)[:, :15].split(3, dim=1)
+    assert own.equal(states)
+    assert stem[0].equal(stem[2])
+    assert before.any(dim=1).tolist() == [False, True, True, False]
+    assert after.any(dim=1).tolist() == [True, True, False, False]

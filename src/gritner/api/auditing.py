@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -61,18 +62,17 @@ def audit(
 ) -> list[dict[str, Any]]:
     """The suspect spans, worst first. They are also written to `output`, which may be `-`.
 
-    With no `model`, the judges are cross-validated probes on `encoder`. `probabilities` names a NumPy file
-    for the judge's own predictions, [tokens, tags], in the order O, then B and I of each sorted type.
+    The judges are cross-validated probes on `encoder`, and any `model`. `probabilities` names a NumPy file
+    for their own predictions, [tokens, tags], in the order O, then B and I of each sorted type.
     """
     to = to or _OUTPUTS.get(suffix_of(output or ""), suffix_of(output or ""))
     check_choice("--to", to, ("jsonl", "html", "label-studio"))
     check_positive(limit=limit)
-    if model and encoder:
-        raise GritnerError("Give --model, or --encoder for cross-validation, but not both.")
     for path in (output, probabilities):
         check_apart(path, inputs, clean or ())
     require_training()
-    from gritner.labels.auditing import judged, suspects
+    from gritner.labels.auditing import suspects
+    from gritner.labels.judges import judged
 
     sentences = read_sentences(inputs, from_, label_list)
     pairing = (
@@ -84,11 +84,10 @@ def audit(
     if clean is not None:
         pairing.report(sentences, tag_set)
     read: Reader = make_repairer(kb, language, None).read if repair or kb else as_written
-    if model:
-        judge: Any = Classifier(find_model(model), usable_cores())
-    else:
-        judge = find_encoder(encoder or ENCODERS[False, language in (None, "en")])
-    verdict = judged(judge, read, sentences, pairing, tag_set, seed)
+    classifier = Classifier(find_model(model), usable_cores()) if model else None
+    language = language or (classifier.source.manifest.get("language") if classifier else None)
+    name = encoder or ENCODERS[False, language in (None, "en")]
+    verdict = judged(classifier, partial(find_encoder, name), read, sentences, pairing, tag_set, seed)
     found = [one for one in suspects(verdict.tokens, verdict.scores) if one.sentence < len(sentences)][:limit]
     results = [_record(one, sentences[one.sentence]) for one in found]
     log.info(f"Suspect spans: {len(found):,}, probably wrong: {sum(one.score > 0.5 for one in found):,}.")

@@ -57,6 +57,7 @@ class Probes(nn.Module):
         rate: float = 2e-3,
         robustness: float = 0.0,
         are_likelihoods: bool = False,
+        input_dropout: float = 0.0,
     ) -> "Probes":
         """A `robustness` above 0 gives generalised cross-entropy, where unlikely labels count little."""
         optimizer = torch.optim.AdamW(self.parameters(), rate, weight_decay=0.1, fused=True)
@@ -65,10 +66,10 @@ class Probes(nn.Module):
             optimizer.param_groups[0]["lr"] = rate * min((step + 1) / 10, 1 - step / steps)
             rows = np.stack([lesson.rows[drawn[step]] for lesson, drawn in zip(lessons, draws, strict=True)])
             wanted = np.stack([one.targets[drawn[step]] for one, drawn in zip(lessons, draws, strict=True)])
-            kept = (self._rng.random((BATCH, HIDDEN), np.float32) > DROPOUT) / np.float32(1 - DROPOUT)
-            found = self(
-                nn.functional.embedding(torch.from_numpy(rows), self._features), torch.from_numpy(kept)
-            )
+            inputs = nn.functional.embedding(torch.from_numpy(rows), self._features)
+            if input_dropout:
+                inputs *= self._kept(inputs.shape[2], input_dropout)
+            found = self(inputs, self._kept(HIDDEN, DROPOUT))
             targets = torch.from_numpy(wanted).float()
             fits = (found + targets.log()).logsumexp(2) if are_likelihoods else (found * targets).sum(2)
             losses = -(robustness * fits).exp() / robustness if robustness and step > steps / 5 else -fits
@@ -76,6 +77,11 @@ class Probes(nn.Module):
             optimizer.step()
             optimizer.zero_grad()
         return self
+
+    def _kept(self, width: int, dropout: float) -> Tensor:
+        """One mask serves every probe."""
+        is_kept = self._rng.random((BATCH, width), np.float32) > dropout
+        return torch.from_numpy(is_kept / np.float32(1 - dropout))
 
     def _draws(self, lesson: Lesson, steps: int) -> np.ndarray:
         chances = None if lesson.weights is None else lesson.weights / lesson.weights.sum(dtype=float)

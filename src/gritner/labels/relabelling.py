@@ -10,19 +10,23 @@ from torch import Tensor
 from gritner.labels import matrix
 from gritner.labels.pairing import Checked
 from gritner.labels.probes import BATCH, Lesson, Probes
+from gritner.labels.surroundings import with_surroundings
 from gritner.labels.tokens import Tokens
+from gritner.model.calibration import softmax
 from gritner.training.corpus import Sentence
 from gritner.training.crf import Crf
 from gritner.training.network import padded
 
 FOLDS = 5
-CLEAN_STEPS = 120
+CLEAN_STEPS = 140
+INPUT_DROPOUT = 0.5
+ROUNDS = 2  # Of self-training.
 CAPITAL_WEIGHT = 4.0  # Words with a capital are drawn this much more often, since the doubt lies with them.
 # The powers of the experts in `_experts`, before the checked sample has its say.
-POWERS = (0.2, 0.6, 0.5, 0.7)
+POWERS = (0.5, 0.5, 0.5, 0.7)
 POWER_STIFFNESS = 30.0
 ROBUSTNESS = 0.7
-MISSED_WEIGHT = 0.15  # How much the O of a capitalised word counts, since it may be a missed name.
+DOUBTFUL_WEIGHT = 0.15  # Of the O of a capitalised word, which may be a missed name, and of a part of one.
 
 
 class Sample(NamedTuple):
@@ -37,11 +41,6 @@ class Sample(NamedTuple):
         scores[self.rows] = np.where(np.arange(scores.shape[1]) == self.true[:, None], 0, -40)
 
 
-def softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
-
-
 def steps_for(rows: int) -> int:
     return int(np.clip(1.2 * rows / BATCH, 150, 3000))
 
@@ -52,9 +51,18 @@ def lesson(tokens: Tokens, rows: np.ndarray, targets: np.ndarray) -> Lesson:
     return Lesson(rows, targets, np.where(tokens.has_capital[rows], CAPITAL_WEIGHT, 1.0))
 
 
-def noisy_probe(tokens: Tokens, features: Tensor, rows: np.ndarray, seed: int) -> Probes:
-    probe = Probes(features, 1, len(tokens.tag_set), seed)
-    return probe.fit([lesson(tokens, rows, tokens.given[rows])], steps_for(len(rows)))
+def _wide_lesson(tokens: Tokens, rows: np.ndarray, targets: np.ndarray) -> Lesson:
+    """The word after a capital is drawn as often, since that is where a name may go on."""
+    weights = np.where(tokens.may_be_in_name[rows], CAPITAL_WEIGHT, 1.0)
+    return lesson(tokens, rows, targets)._replace(weights=weights)
+
+
+def taught_probe(
+    tokens: Tokens, features: Tensor, rows: np.ndarray, targets: np.ndarray, seed: int
+) -> Probes:
+    """`targets` has one for every token, and only those at `rows` are used."""
+    probe, own = Probes(features, 1, len(tokens.tag_set), seed), _wide_lesson(tokens, rows, targets[rows])
+    return probe.fit([own], steps_for(len(rows)), input_dropout=INPUT_DROPOUT)
 
 
 def consistent(tokens: Tokens, scores: np.ndarray) -> np.ndarray:
@@ -85,38 +93,52 @@ def others(folds: np.ndarray, fold: int) -> np.ndarray:
 
 
 def with_sample(tokens: Tokens, features: Tensor, sample: Sample, noisy: Probes, seed: int) -> np.ndarray:
-    """[tokens, tags]: a product of experts, whose powers are cross-validated within the sample."""
-    experts = _experts(tokens, features, sample, noisy, seed)
-    known = sample.rows[sample.is_random]
-    powers = _powers(experts[:, known], sample.true[sample.is_random])
-    scores = np.tensordot(powers, experts, 1)
-    sample.impose(scores)
-    return consistent(tokens, scores)
+    """[tokens, tags]: a product of experts, whose powers are cross-validated within the sample.
+
+    Then a student learns that from all the text, and takes the place of the two probes among the experts.
+    """
+
+    def product(powers: np.ndarray, experts: np.ndarray) -> np.ndarray:
+        sample.impose(scores := np.tensordot(powers, experts, 1))
+        return consistent(tokens, scores)
+
+    starts = [Probes(features, FOLDS, len(tokens.tag_set), seed), noisy.copies(FOLDS)]
+    experts = _experts(tokens, sample, starts, seed)
+    powers = _powers(experts[:, sample.rows[sample.is_random]], sample.true[sample.is_random])
+    beliefs = product(powers, experts)
+    for _ in range(ROUNDS):
+        student = taught_probe(tokens, features, np.arange(len(tokens)), beliefs, seed)
+        experts = _experts(tokens, sample, [student.copies(FOLDS)], seed)
+        beliefs = product(np.array([powers[:2].sum(), *powers[2:]]), experts)
+    return beliefs
 
 
-def _experts(tokens: Tokens, features: Tensor, sample: Sample, noisy: Probes, seed: int) -> np.ndarray:
-    """[experts, tokens, tags] in log space. None has seen the true label of a token that it judges."""
+def _experts(tokens: Tokens, sample: Sample, starts: list[Probes], seed: int) -> np.ndarray:
+    """[experts, tokens, tags] in log space: each start once it has learnt the sample, and two more.
+
+    A token of the sample is judged by the fold that left it out.
+    """
     folds = folds_of(tokens.sentence[sample.rows], seed)
     lessons = [
-        lesson(tokens, sample.rows[rest], sample.true[rest])
+        _wide_lesson(tokens, sample.rows[rest], sample.true[rest])
         for rest in (others(folds, one) for one in range(FOLDS))
     ]
-    opinions = []
-    for start in (Probes(features, FOLDS, len(tokens.tag_set), seed), noisy.copies(FOLDS)):
-        found = start.fit(lessons, max(CLEAN_STEPS, 3 * len(sample.rows) // BATCH)).predict(slice(None))
+    steps, opinions = max(CLEAN_STEPS, 4 * len(sample.rows) // BATCH), []
+    for start in starts:
+        found = start.fit(lessons, steps, input_dropout=INPUT_DROPOUT).predict(slice(None))
         opinions.append(found.mean(axis=0))
         opinions[-1][sample.rows] = found[folds, sample.rows]
-    likelihoods = _label_likelihoods(tokens, sample, folds, opinions[1].argmax(axis=1))
-    votes = tokens.name_votes(softmax(0.5 * sum(opinions) + 0.5 * likelihoods))
+    likelihoods = _label_likelihoods(tokens, sample, folds, opinions[-1].argmax(axis=1))
+    votes = tokens.name_votes(softmax(np.mean(opinions, axis=0) + 0.5 * likelihoods))
     return np.stack([*opinions, likelihoods, votes]).clip(-20)
 
 
 def _label_likelihoods(tokens: Tokens, sample: Sample, folds: np.ndarray, guessed: np.ndarray) -> np.ndarray:
-    """log P(given | true), for words with and without a capital. Guesses fill in for a thin sample."""
+    """log P(given | true), for each of three kinds of word. Guesses fill in for a thin sample."""
     size, noisy = len(tokens.tag_set), sample.noisy_rows
     likelihoods = np.zeros((len(tokens), size), np.float32)
-    for has_capital in (False, True):
-        alike = tokens.has_capital == has_capital
+    kinds = np.where(tokens.is_in_mixed_run, 2, tokens.has_capital)
+    for alike in (kinds == kind for kind in range(3)):
         rows, counted = noisy[alike[noisy]], sample.is_random & alike[sample.rows]
         prior = 5 * matrix.smoothed(guessed[rows], tokens.given[rows], size) + 0.02
         parts = [(rows, counted)]
@@ -144,32 +166,32 @@ def _powers(experts: np.ndarray, true: np.ndarray) -> np.ndarray:
     return powers.detach().numpy().clip(0)
 
 
-def cross_validated(tokens: Tokens, features: Tensor, seed: int) -> np.ndarray:
+def _robust_probes(tokens: Tokens, features: Tensor, parts: list[np.ndarray], seed: int) -> np.ndarray:
+    """[parts, tokens, tags] in log space, each from the given labels at some rows."""
+    is_doubtful = tokens.has_capital & (tokens.given == 0) | tokens.is_in_mixed_run
+    weights = np.where(tokens.may_be_in_name, CAPITAL_WEIGHT, 1.0) * np.where(
+        is_doubtful, DOUBTFUL_WEIGHT, 1.0
+    )
+    lessons = [lesson(tokens, rows, tokens.given[rows])._replace(weights=weights[rows]) for rows in parts]
+    probes = Probes(features, len(parts), len(tokens.tag_set), seed)
+    probes.fit(lessons, steps_for(len(tokens)), robustness=ROBUSTNESS, input_dropout=INPUT_DROPOUT)
+    return probes.predict(slice(None))
+
+
+def cross_validated(tokens: Tokens, states: Tensor, seed: int) -> np.ndarray:
     """[tokens, tags] in log space, from robust probes that never saw the token's sentence."""
     folds = folds_of(tokens.sentence, seed)
-    weights = np.where(tokens.has_capital & (tokens.given == 0), MISSED_WEIGHT, 1.0)
-    lessons = []
-    for fold in range(FOLDS):
-        rows = np.flatnonzero(others(folds, fold))
-        plain = lesson(tokens, rows, tokens.given[rows])
-        lessons.append(plain._replace(weights=plain.weights * weights[rows]))
-    probes = Probes(features, FOLDS, len(tokens.tag_set), seed)
-    found = probes.fit(lessons, steps_for(len(tokens)), robustness=ROBUSTNESS).predict(slice(None))
-    return found[folds, np.arange(len(tokens))]
-
-
-def _guessed_likelihoods(tokens: Tokens, scores: np.ndarray) -> np.ndarray:
-    """log P(given | true) when no label is checked, with the likeliest tags for the true ones."""
-    none = np.arange(0)
-    return _label_likelihoods(
-        tokens, Sample(none, none, none > 0, np.arange(len(tokens))), none, scores.argmax(axis=1)
-    )
+    parts = [np.flatnonzero(others(folds, fold)) for fold in range(FOLDS)]
+    return _robust_probes(tokens, with_surroundings(tokens, states), parts, seed)[
+        folds, np.arange(len(tokens))
+    ]
 
 
 def without_sample(tokens: Tokens, features: Tensor, seed: int) -> np.ndarray:
-    """[tokens, tags]: robust probes and the given labels, then a round of self-training."""
-    first = cross_validated(tokens, features, seed)
-    likelihoods = _guessed_likelihoods(tokens, first)
+    """[tokens, tags]: a robust probe and the given labels, then a round of self-training."""
+    none, rows = np.arange(0), np.arange(len(tokens))
+    [first] = _robust_probes(tokens, features, [rows], seed)
+    likelihoods = _label_likelihoods(tokens, Sample(none, none, none > 0, rows), none, first.argmax(axis=1))
 
     def beliefs(scores: np.ndarray) -> np.ndarray:
         votes = (
@@ -177,10 +199,7 @@ def without_sample(tokens: Tokens, features: Tensor, seed: int) -> np.ndarray:
         )
         return consistent(tokens, scores + likelihoods + votes)
 
-    probe, rows = Probes(features, 1, len(tokens.tag_set), seed), np.arange(len(tokens))
-    return beliefs(
-        probe.fit([lesson(tokens, rows, beliefs(first))], steps_for(len(rows))).predict(slice(None))[0]
-    )
+    return beliefs(taught_probe(tokens, features, rows, beliefs(first), seed).predict(slice(None))[0])
 
 
 def sample_of(tokens: Tokens, known: Mapping[Sentence, Checked | None]) -> Sample:
@@ -191,3 +210,15 @@ def sample_of(tokens: Tokens, known: Mapping[Sentence, Checked | None]) -> Sampl
     is_random = [bool(checked and checked.is_random) for sentence, checked in pairs for _ in sentence.tokens]
     noisy = [place for place, sentence in enumerate(tokens.sentences) if known.get(sentence, True)]
     return Sample(tokens.rows(places), true, np.array(is_random), tokens.rows(noisy))
+
+
+def relabelled(
+    tokens: Tokens, states: Tensor, known: Mapping[Sentence, Checked | None], seed: int
+) -> np.ndarray:
+    """[tokens, tags]: the probability of each label. `known` is as for `sample_of`, and may be empty."""
+    features = with_surroundings(tokens, states)
+    if not known:
+        return without_sample(tokens, features, seed)
+    sample = sample_of(tokens, known)
+    noisy = taught_probe(tokens, features, sample.noisy_rows, tokens.given, seed)
+    return with_sample(tokens, features, sample, noisy, seed)

@@ -14,6 +14,7 @@ from gritner.labels import matrix, relabelling
 from gritner.labels.base_model import EPOCHS, BaseModel
 from gritner.labels.probes import Lesson, Probes
 from gritner.labels.relabelling import Sample, lesson, steps_for
+from gritner.labels.surroundings import with_surroundings
 from gritner.labels.tokens import Tokens
 from gritner.metrics.scores import tally
 from gritner.model.decoding import Decoder
@@ -66,8 +67,12 @@ class Study:
         return self.make_features()
 
     @cached_property
+    def _surrounded(self) -> Tensor:
+        return with_surroundings(self.noisy, self._features[: len(self.noisy)])
+
+    @cached_property
     def _noisy_probe(self) -> Probes:
-        return relabelling.noisy_probe(self.noisy, self._features[: len(self.noisy)], self._all, 0)
+        return relabelling.taught_probe(self.noisy, self._surrounded, self._all, self.noisy.given, 0)
 
     @property
     def _all(self) -> np.ndarray:
@@ -109,13 +114,13 @@ class Study:
         return self._on_all(group, [self.true.given] * len(group))
 
     def relabelled(self, group: list[tuple[int, Sample]]) -> Iterator[np.ndarray]:
-        own, noisy = self._features[: len(self.noisy)], self._noisy_probe
+        own, noisy = self._surrounded, self._noisy_probe
         return self._on_all(
             group, (relabelling.with_sample(self.noisy, own, one, noisy, seed) for seed, one in group)
         )
 
     def self_trained(self, group: list[tuple[int, Sample]]) -> Iterator[np.ndarray]:
-        own = self._features[: len(self.noisy)]
+        own = self._surrounded
         return self._on_all(group, (relabelling.without_sample(self.noisy, own, seed) for seed, _ in group))
 
     def noise_layer(self, group: list[tuple[int, Sample]]) -> Iterator[np.ndarray]:

@@ -1,6 +1,6 @@
 """All the tokens of some sentences, as arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
@@ -68,6 +68,12 @@ def frozen_features(
     return token_outputs(sentences, read, run)
 
 
+def numbered(keys: Iterable[Hashable]) -> np.ndarray:
+    """The same number for equal keys."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
 @dataclass
 class Tokens:
     sentences: list[Sentence]
@@ -93,14 +99,31 @@ class Tokens:
     @cached_property
     def spelling(self) -> np.ndarray:
         """The same number for the same word, if both or neither have a capital."""
-        numbers: dict[tuple[str, bool], int] = {}
-        return np.array(
-            [numbers.setdefault((word.lower(), word[0].isupper()), len(numbers)) for word in self.words]
-        )
+        return numbered((word.lower(), word[0].isupper()) for word in self.words)
+
+    @cached_property
+    def is_first(self) -> np.ndarray:
+        return np.diff(self.sentence, prepend=-1) > 0
 
     @cached_property
     def has_capital(self) -> np.ndarray:
         return np.array([word[0].isupper() for word in self.words])
+
+    @cached_property
+    def may_be_in_name(self) -> np.ndarray:
+        follows_capital = np.roll(self.has_capital, 1) & ~self.is_first
+        return self.has_capital | follows_capital & np.array([word.isalpha() for word in self.words])
+
+    @cached_property
+    def is_in_mixed_run(self) -> np.ndarray:
+        """Whether it is one of several capitalised words that are not labelled as one name.
+
+        A list that has York and lacks New York leaves such a run, and its type is as doubtful as its edges.
+        """
+        may_open = self.has_capital & ~self.is_first  # Any word may have a capital at the start.
+        goes_on = may_open & np.roll(may_open, 1)
+        run, is_inside = np.cumsum(~goes_on), (self.given > 0) & (self.given % 2 == 0)
+        return np.bincount(run, goes_on & ~is_inside)[run] > 0
 
     @cached_property
     def given_entities(self) -> np.ndarray:

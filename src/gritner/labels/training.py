@@ -26,13 +26,8 @@ def through_wrong_labels(run: Run, clean: list[Sentence] | None, noise_layer: bo
 
     def labeller(sentences: list[Sentence], read: Reader) -> np.ndarray:
         vectors, words = frozen_features(run.source, sentences, read)
-        tokens, features, seed = Tokens(sentences, run.tag_set, words), standardised(vectors), run.recipe.seed
-        if known:
-            sample = relabelling.sample_of(tokens, known)
-            noisy = relabelling.noisy_probe(tokens, features, sample.noisy_rows, seed)
-            beliefs = relabelling.with_sample(tokens, features, sample, noisy, seed)
-        else:
-            beliefs = relabelling.without_sample(tokens, features, seed)
+        tokens = Tokens(sentences, run.tag_set, words)
+        beliefs = relabelling.relabelled(tokens, standardised(vectors), known, run.recipe.seed)
         log.info(f"Relabelled {(beliefs.argmax(axis=1) != tokens.given).sum():,} of {len(tokens):,} tokens.")
         return beliefs
 

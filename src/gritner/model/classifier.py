@@ -6,8 +6,10 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from gritner.document import spans_from_tags, split_tag
-from gritner.model.decoding import Decoder
+from gritner.model.calibration import Calibration, platt_scaled
+from gritner.model.decoding import Decoder, ScoredSpan
 from gritner.model.encoder import SAMPLE, Encoder
+from gritner.model.pooling import pooled
 from gritner.model.source import TRANSITIONS, ModelSource
 
 
@@ -16,7 +18,10 @@ class Classifier:
         self.source = source
         self._encoder = Encoder(source, threads)
         self.opens_with_inside = not source.manifest and self._opens_with_inside()
-        self.decoder = Decoder(source.tags, self.opens_with_inside, source.own_weights().get(TRANSITIONS))
+        self.decoder = Decoder(source.tags, self.opens_with_inside, source.own_weight(TRANSITIONS))
+        self.calibration = Calibration(**source.manifest.get("calibration", {}))
+        self._tags = source.tags
+        self._is_outside = np.array(self._tags) == "O"
 
     def scores(
         self,
@@ -27,6 +32,17 @@ class Classifier:
         """For each passage, [words, tags] in log space. The arguments are those of `Encoder.outputs`."""
         scores = self._encoder.outputs(passages, hints, contexts)
         return [scores[start:end] for start, end in pairwise([0, *accumulate(map(len, passages))])]
+
+    def spans(
+        self, texts: Sequence[Sequence[str]], scores: list[np.ndarray], noise: float
+    ) -> list[list[ScoredSpan]]:
+        """Those of each sentence in one stretch."""
+        bias = np.float32(self.calibration.outside_bias) * self._is_outside
+        temperature = self.calibration.temperature + self.calibration.noise_temperature * noise
+        found = [self.decoder.spans(one + bias, temperature) for one in pooled(texts, scores, self._tags)]
+        if self.source.manifest:
+            return found
+        return [[span._replace(confidence=platt_scaled(span.confidence)) for span in one] for one in found]
 
     def _opens_with_inside(self) -> bool:
         """A model trained on IOB1 lists B tags that it hardly uses, and only its output shows that."""

@@ -24,7 +24,7 @@ class Encoder:
         """Its outputs are a classifier's scores or, with `layers`, the states after that many."""
         self.source = source
         self._cutter = WindowCutter(source)
-        self._hint_table = source.own_weights().get(HINT_TABLE)
+        self._hint_table = source.own_weight(HINT_TABLE)
         self.engine: TorchEngine | onnx_engine.OnnxEngine
         if (gpu := has_gpu()) or not onnx_engine.can_run(source):
             self.engine = TorchEngine(source, gpu, layers)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from gritner.model.calibration import softmax
 from gritner.model.source import ModelSource
 from gritner.model.windows import Batch
 from gritner.progress import log
@@ -83,9 +84,7 @@ def _processor() -> tuple[str, list[str]]:
 def _drift(exact: np.ndarray, rounded: np.ndarray, are_states: bool) -> float:
     if are_states:  # The share of their variance that is error.
         return float(np.square(rounded - exact).mean() / exact.var(axis=0).mean())
-    odds = np.exp([scores - scores.max(axis=1, keepdims=True) for scores in (exact, rounded)])
-    before, after = odds / odds.sum(axis=2, keepdims=True)
-    return float(np.abs(after - before).sum(axis=1).mean() / 2)
+    return float(np.abs(softmax(rounded) - softmax(exact)).sum(axis=1).mean() / 2)
 
 
 def _build(source: ModelSource, folder: Path, sample: Sequence[Batch], layers: int | None) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gritner.document import split_tag
+from gritner.model.calibration import softmax
 
 WEIGHT = 3.0
 DOUBT = 0.1  # Keeps a type possible although no other mention has it.
@@ -23,8 +24,7 @@ def pooled(
     rows = [row for row, word in enumerate(words) if word[0].isupper() and len(word) > 2]
     name = np.array([names.setdefault(words[row].lower(), len(names)) for row in rows], int)
     types = np.array([split_tag(tag)[1] for tag in tags])
-    odds = np.exp((scores[rows] - scores[rows].max(axis=1, keepdims=True)) / TEMPERATURE)
-    votes = odds / odds.sum(axis=1, keepdims=True) @ (types[:, None] == types)  # For each tag's type.
+    votes = softmax(scores[rows] / TEMPERATURE) @ (types[:, None] == types)  # For each tag's type.
     totals = np.zeros((len(names), len(tags)))
     np.add.at(totals, name, votes)
     others = np.bincount(name)[name, None] - 1

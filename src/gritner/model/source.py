@@ -62,14 +62,13 @@ class ModelSource:
     def tokenizer_files(self) -> list[Path]:
         return [path for pattern in _SETTINGS[1:] + _VOCABULARIES for path in self.folder.glob(pattern)]
 
-    def own_weights(self) -> dict[str, np.ndarray]:
-        """What gritner keeps beside a classifier's weights: the CRF's transitions, and the hints' vectors."""
-        if not self.manifest:
-            return {}
+    def own_weight(self, name: str) -> np.ndarray | None:
+        """What gritner keeps beside a classifier's weights: the CRF's transitions, or the hints' vectors."""
+        if not self.manifest or (name != TRANSITIONS and self.hint_layer is None):
+            return None
         try:
             with safe_open(self.folder / WEIGHTS, "numpy") as tensors:
-                names = [TRANSITIONS, *([HINT_TABLE, HINT_PROJECTION] if self.hint_layer is not None else [])]
-                return {name: tensors.get_tensor(name) for name in names}
+                return tensors.get_tensor(name)
         except (SafetensorError, FileNotFoundError) as error:
             raise InputError(self.name, f"its weights are damaged or incomplete ({error})") from error
 

@@ -61,7 +61,7 @@ class TorchEngine:
         self.batch_subtokens = 16384 if gpu else 1024
         self._model = load_classifier(source).to(self._device).eval()
         self._layers, self._hint_layer = layers, source.hint_layer
-        self._projection = source.own_weights().get(HINT_PROJECTION)
+        self._projection = source.own_weight(HINT_PROJECTION)
 
     def run(self, batches: Sequence[Batch]) -> list[np.ndarray]:
         with self._torch.inference_mode():

@@ -9,10 +9,10 @@ import numpy as np
 
 from gritner.document import Document, Span, Token, overlapping, spans_from_tags
 from gritner.formats.base import Notes
-from gritner.formats.spans import tagged_sentences
+from gritner.formats.spans import fitted_sentences, outermost, tag_tokens
 from gritner.parallel import batched
 from gritner.repair.reading import Word
-from gritner.segment import STRETCH_TOKENS
+from gritner.segment import STRETCH_TOKENS, read_through
 
 HELD_OUT_SHARE, MAX_HELD_OUT, MIN_HELD_OUT = 0.1, 1000, 20  # In sentences.
 
@@ -39,11 +39,12 @@ class Sentence:
 
 
 def sentences_in(documents: Iterable[Document], notes: Notes) -> list[Sentence]:
-    return [
-        Sentence(document, tokens, tags)
-        for document in documents
-        for tokens, tags in tagged_sentences(document, notes)
-    ]
+    sentences = []
+    for document in documents:
+        entities = outermost(document.entities, notes)
+        whole = read_through(document.text, fitted_sentences(document, entities))
+        sentences += [Sentence(document, *one) for one in tag_tokens(whole, entities, notes)]
+    return sentences
 
 
 def stretches_in(sentences: Iterable[Sentence], scope: str = "document") -> Iterator[list[Sentence]]:

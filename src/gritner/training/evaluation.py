@@ -8,9 +8,9 @@ import numpy as np
 
 from gritner.document import overlapping
 from gritner.metrics.scores import TypeScores, tally
+from gritner.model.calibration import Calibration
 from gritner.model.classifier import Classifier
 from gritner.model.decoding import Decoder, ScoredSpan
-from gritner.tagger import Calibration
 from gritner.training.examples import Examples, with_words
 
 BIASES = (0.0, -0.5, 0.5, -1.0, 1.0, -1.5, -2.0, -2.5, -3.0, -4.0)
@@ -61,13 +61,13 @@ class DevRun:
         self._scores = [list(islice(scores, len(texts))) for texts in self._texts]
 
     def outcome(self, calibration: Calibration) -> Outcome:
+        self._classifier.calibration = calibration
         stretches = zip(self._texts, self._scores, strict=True)
-        found = [spans for one in stretches for spans in calibration.spans(self._classifier, *one, 0.0)]
-        return outcome(self._dev, found)
+        return outcome(self._dev, [spans for one in stretches for spans in self._classifier.spans(*one, 0.0)])
 
     def calibration(self, may_balance: bool) -> Calibration:
         plain = Calibration(1.0, 0.0)
-        if self.outcome(plain).scores["gold"] < MIN_ENTITIES:
+        if sum(len(sentence.spans) for sentence, _ in with_words(self._dev.stretches)) < MIN_ENTITIES:
             return plain
         biased = max(
             (plain._replace(outside_bias=bias) for bias in (BIASES if may_balance else BIASES[:1])),

@@ -13,6 +13,7 @@ import torch
 from accelerate import Accelerator
 
 from gritner.hints import Hinter
+from gritner.model.calibration import Calibration
 from gritner.model.classifier import Classifier
 from gritner.model.source import FORMAT, KIND, LEXICON, SENTENCES, ModelSource, find_model
 from gritner.model.windows import WindowCutter
@@ -22,7 +23,6 @@ from gritner.repair.adaptation import adapted_repairer
 from gritner.repair.reading import Reader, as_written
 from gritner.retrieval.model_context import retrieved_context
 from gritner.storage import StrPath, read_manifest, replacing
-from gritner.tagger import Calibration
 from gritner.training.card import model_card
 from gritner.training.checkpoints import STATE, Standing, is_resumable
 from gritner.training.corpus import Sentence, TagSet, some_of, word_count

@@ -38,9 +38,11 @@ class Network(nn.Module):
         if recipe.hint_layer is not None:  # From zero, so that training starts at the encoder as it was.
             self.hint_table = nn.Parameter(torch.zeros(hints.ROWS, hints.SIZE))
             self.hint_projection = nn.Parameter(torch.randn(hints.SIZE, source.width) * hints.SIZE**-0.5)
-        for name, values in source.own_weights().items():
-            if name in self._own_weights() and (name != TRANSITIONS or source.tags == tags):
-                self._own_weights()[name].data.copy_(torch.from_numpy(values))
+        for name, own in self._own_weights().items():
+            if (saved := source.own_weight(name)) is not None and (
+                name != TRANSITIONS or source.tags == tags
+            ):
+                own.data.copy_(torch.from_numpy(saved))
         self._lower: Encoder | None = None
         if recipe.frozen is not None:
             self._freeze(source, layers[: recipe.frozen])
