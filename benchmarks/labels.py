@@ -151,7 +151,7 @@ def tuned(bench: Bench, minutes: float) -> Iterator[Job]:
     folder = bench.data / "noisebench"
 
     def checked(source: Path) -> Path:
-        gritner.sample(source, path := bench.work / "checked.conll", n=200)
+        gritner.sample(source, path := bench.work / f"checked-{source.stem}.conll", n=200)
         return path
 
     def with_typos(source: Path, seed: int) -> Path:

@@ -36,13 +36,17 @@ def spread(figures: list[float] | None) -> str | None:
     return figures and f"{figures[0]:.1f} ± {figures[1]:.1f}"
 
 
+def time_taken(run: dict) -> str:
+    return f"{run['minutes']} on {run['hardware'].split(', ')[-2]}"
+
+
 def trained() -> Rows:
     return [
         {
             "Corpus": CORPORA[run["corpus"]],
             "Recipe": run["method"],
             "Trained on": run["noise"],
-            "Minutes": run["minutes"],
+            "Minutes": time_taken(run),
             "Epochs": run["epochs"],
             "Tested on": noise,
             "Sentence scope": scores.get("sentence"),
@@ -94,6 +98,16 @@ def methods() -> Rows:
         )
         rows.append(row | {"Beats no context": is_better or None})
     return rows
+
+
+def contrastive() -> Rows:
+    return [
+        {"Encoder trained on": name, "Noise": noise}
+        | {f"Recall {row['Retriever']}": row[noise] for row in run["recall"]}
+        for name, run in named("contrastive ").items()
+        for noise in run["recall"][0]
+        if noise.startswith(("typos", "ocr"))
+    ]
 
 
 def matrix() -> Rows:
@@ -154,7 +168,7 @@ def tuned() -> Rows:
     return [
         {
             "Labels": name.rpartition(", ")[0],
-            "Minutes": run["minutes"],
+            "Minutes": time_taken(run),
             "Epochs": run["epochs"],
             "F1": run["f1"],
         }
@@ -204,6 +218,11 @@ TABLES = {
         "training.py side_by_side or paper",
         "Entity F1 on whole test sets in sentence scope. The last column is `compare` at its defaults.",
     ),
+    contrastive: (
+        "The dense encoder's batch size and rate",
+        "training.py contrastive",
+        "XLM-RoBERTa-large. Recall of the clean sentence among 100,000 that it was not trained on.",
+    ),
     matrix: (
         "Predicted against simulated error of the noise matrix",
         "labels.py noisyner",
@@ -214,15 +233,18 @@ TABLES = {
         "NoisyNER with the paper's noise layer",
         "labels.py noisyner or bilstm",
         "Mean and deviation on the test set, for each kind and size of clean sample. Features are "
-        "XLM-RoBERTa-base's frozen ninth layer, or for the BiLSTM its embeddings.\n\n![F1 against the clean "
-        "sample's size](clean-size.png)",
+        "XLM-RoBERTa-base's frozen ninth layer, or for the BiLSTM its embeddings; that model's epoch is "
+        "chosen on 200 dev sentences. Fixed sampling overstates how common names are, which is why "
+        "clean-only is so low there. With larger random samples, the noise layer mostly loses to it."
+        "\n\n![F1 against the clean sample's size](clean-size.png)",
     ),
     frozen: (
         "Relabelling, on frozen features",
         "labels.py frozen",
         "Test F1, as the mean over three samples of 200 clean sentences. Features are the ninth layer of "
         "RoBERTa-base, or XLM-RoBERTa-base for NoisyNER. The gap runs from clean only to all clean. "
-        "Settings were chosen on NoiseBench's training and dev sets.",
+        "Settings were chosen on the training and dev sets. Every column is the same small network on the "
+        "same features; only the networks that relabel also see each token's surroundings.",
     ),
     tuned: (
         "Relabelling, then fine-tuning",
@@ -237,8 +259,8 @@ TABLES = {
         "Average precision of finding the sentences that have a wrong label, beside cleanlab 2.9 on the "
         "same predictions. The NoiseBench rows use no model, and are the sets that audit was tuned on. "
         "Their 68,000 tokens took a minute the first time, and about ten seconds with the encoder's states "
-        "cached. The conll++ row is CoNLL-03's test set, judged by dslim/bert-base-NER, with each name's "
-        "mentions pooled.",
+        "cached. The conll++ row is CoNLL-03's test set, judged by dslim/bert-base-NER together with "
+        "cross-validation on that set's own labels.",
     ),
 }
 

@@ -5,6 +5,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import fnmatch
 from itertools import product
 from pathlib import Path
@@ -88,10 +89,17 @@ def paper_methods(
 
 
 def side_by_side() -> Iterator[Run]:
-    settings = {"encoder": MINI, "epochs": 3, "checkpoints": 1}
-    for seed in range(4):
-        yield Run("wnut17", "typos0.2", "all-MiniLM-L6-v2: ours", settings | {"kb": KB}, ("typos0.2",), seed)
-        yield from paper_methods("wnut17", "typos0.2", settings | {"context_subtokens": 128}, seed, ("sent",))
+    """One seed of each method, then three more of no context, ours, and the best retriever on dev data."""
+    settings, prefix = {"encoder": MINI, "epochs": 3, "checkpoints": 1}, f"{Path(MINI).name}: "
+    papers = paper_methods("wnut17", "typos0.2", settings | {"context_subtokens": 128}, 0, ("sent",))
+    runs = {run.method.removeprefix(prefix): run for run in papers}
+    runs["ours"] = Run("wnut17", "typos0.2", prefix + "ours", settings | {"kb": KB}, ("typos0.2",))
+    retrievers = ["self full", "self kl", "self l2", "bm25 sent kl", "dense sent kl"]
+    yield from (runs[name] for name in ("no context", "ours", "hunspell", "gold full", *retrievers))
+    repeated, done = ["no context", "ours"], finished()
+    if all(runs[name].name in done for name in retrievers):
+        repeated.append(max(retrievers, key=lambda name: done[runs[name].name]["dev"]["retrieval"]))
+    yield from (replace(runs[name], seed=seed) for name, seed in product(repeated, (1, 2, 3)))
 
 
 def paper() -> Iterator[Run]:
