@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gritner.document import Span
-from gritner.labels import relabelling
 from gritner.labels.tokens import Tokens
 from gritner.model.calibration import softmax
 from gritner.model.decoding import Decoder
 
-MARGIN = 6.0  # A rival to the given labels is reported even if it is this much less likely, in log odds.
+MIXED_ODDS = 5.0
+MARGIN = 7.0  # A rival to the given labels is reported even if it is this much less likely, in log odds.
 
 
 class Suspect(NamedTuple):
@@ -34,10 +34,7 @@ def suspects(tokens: Tokens, scores: np.ndarray) -> list[Suspect]:
     """Worst first. `scores` is [tokens, tags] in log space."""
     decoder, scores = Decoder(tokens.tag_set.tags), scores.astype(np.float32)
     handicapped = scores - np.float32(MARGIN) * np.eye(scores.shape[1], dtype=np.float32)[tokens.given]
-    # Each label's chance within its sentence, and on its own.
-    both = relabelling.consistent(tokens, scores).astype(float) * softmax(scores)
-    doubts = 1 - np.sqrt(both[np.arange(len(tokens)), tokens.given])
-    found = []
+    doubts, found = _doubts(tokens, scores), []
     rows = zip(tokens.sentences, *map(tokens.split, (doubts, scores, handicapped)), strict=True)
     for number, (sentence, doubt, *sides) in enumerate(rows):
         best, rivals = (
@@ -48,6 +45,15 @@ def suspects(tokens: Tokens, scores: np.ndarray) -> list[Suspect]:
         )
         found += best + [one for one in rivals if not any(_overlap(one, other) for other in best)]
     return sorted(found, key=lambda suspect: -suspect.score)
+
+
+def _doubts(tokens: Tokens, scores: np.ndarray) -> np.ndarray:
+    """The chance that each label is wrong. Errors gather in sentences, and where capitals are left over."""
+    right = softmax(scores.astype(float))[np.arange(len(tokens)), tokens.given]
+    wrong = 1 - right
+    elsewhere = np.bincount(tokens.sentence, wrong)[tokens.sentence] - wrong
+    wrong *= (1 + elsewhere) * np.where(tokens.is_in_mixed_run, MIXED_ODDS, 1)
+    return wrong / (wrong + right)
 
 
 def _overlap(one: Suspect, other: Suspect) -> bool:

@@ -13,7 +13,7 @@ from gritner.labels.probes import BATCH, Lesson, Probes
 from gritner.labels.surroundings import with_surroundings
 from gritner.labels.tokens import Tokens
 from gritner.model.calibration import softmax
-from gritner.training.corpus import Sentence
+from gritner.training.corpus import Sentence, types_of
 from gritner.training.crf import Crf
 from gritner.training.network import padded
 
@@ -26,6 +26,8 @@ CAPITAL_WEIGHT = 4.0  # Words with a capital are drawn this much more often, sin
 POWERS = (0.5, 0.5, 0.5, 0.7)
 POWER_STIFFNESS = 30.0
 ROBUSTNESS = 0.7
+MAX_ROBUST_STEPS = 500  # A longer fit learns which names the labels miss.
+MIXED_POWER, MAX_RARITY = 0.3, 1.5
 DOUBTFUL_WEIGHT = 0.15  # Of the O of a capitalised word, which may be a missed name, and of a part of one.
 
 
@@ -166,7 +168,9 @@ def _powers(experts: np.ndarray, true: np.ndarray) -> np.ndarray:
     return powers.detach().numpy().clip(0)
 
 
-def _robust_probes(tokens: Tokens, features: Tensor, parts: list[np.ndarray], seed: int) -> np.ndarray:
+def _robust_probes(
+    tokens: Tokens, features: Tensor, parts: list[np.ndarray], steps: int, seed: int
+) -> np.ndarray:
     """[parts, tokens, tags] in log space, each from the given labels at some rows."""
     is_doubtful = tokens.has_capital & (tokens.given == 0) | tokens.is_in_mixed_run
     weights = np.where(tokens.may_be_in_name, CAPITAL_WEIGHT, 1.0) * np.where(
@@ -174,7 +178,7 @@ def _robust_probes(tokens: Tokens, features: Tensor, parts: list[np.ndarray], se
     )
     lessons = [lesson(tokens, rows, tokens.given[rows])._replace(weights=weights[rows]) for rows in parts]
     probes = Probes(features, len(parts), len(tokens.tag_set), seed)
-    probes.fit(lessons, steps_for(len(tokens)), robustness=ROBUSTNESS, input_dropout=INPUT_DROPOUT)
+    probes.fit(lessons, steps, robustness=ROBUSTNESS, input_dropout=INPUT_DROPOUT)
     return probes.predict(slice(None))
 
 
@@ -182,24 +186,31 @@ def cross_validated(tokens: Tokens, states: Tensor, seed: int) -> np.ndarray:
     """[tokens, tags] in log space, from robust probes that never saw the token's sentence."""
     folds = folds_of(tokens.sentence, seed)
     parts = [np.flatnonzero(others(folds, fold)) for fold in range(FOLDS)]
-    return _robust_probes(tokens, with_surroundings(tokens, states), parts, seed)[
-        folds, np.arange(len(tokens))
-    ]
+    found = _robust_probes(tokens, with_surroundings(tokens, states), parts, steps_for(len(tokens)), seed)
+    return found[folds, np.arange(len(tokens))]
 
 
 def without_sample(tokens: Tokens, features: Tensor, seed: int) -> np.ndarray:
     """[tokens, tags]: a robust probe and the given labels, then a round of self-training."""
     none, rows = np.arange(0), np.arange(len(tokens))
-    [first] = _robust_probes(tokens, features, [rows], seed)
-    likelihoods = _label_likelihoods(tokens, Sample(none, none, none > 0, rows), none, first.argmax(axis=1))
 
     def beliefs(scores: np.ndarray) -> np.ndarray:
-        votes = (
-            tokens.name_votes(softmax(scores + likelihoods)) + tokens.name_votes(tokens.given_entities) / 2
+        likelihoods = _label_likelihoods(
+            tokens, Sample(none, none, none > 0, rows), none, scores.argmax(axis=1)
         )
-        return consistent(tokens, scores + likelihoods + votes)
+        likelihoods[tokens.is_in_mixed_run] *= MIXED_POWER
+        return consistent(tokens, scores + likelihoods + tokens.name_votes(softmax(scores + likelihoods)))
 
-    return beliefs(taught_probe(tokens, features, rows, beliefs(first), seed).predict(slice(None))[0])
+    [first] = _robust_probes(tokens, features, [rows], min(steps_for(len(rows)), MAX_ROBUST_STEPS), seed)
+    student = taught_probe(tokens, features, rows, beliefs(first + _rarity(tokens)), seed)
+    return beliefs(student.predict(slice(None))[0])
+
+
+def _rarity(tokens: Tokens) -> np.ndarray:
+    """A bonus for each tag in log space. The types that are labelled least tend to be those missed most."""
+    kinds = types_of(np.arange(len(tokens.tag_set)))
+    counts = np.bincount(types_of(tokens.given), minlength=kinds[-1] + 1)[1:] + 1
+    return np.append(0, np.log(counts.max() / counts) / 2).clip(max=MAX_RARITY)[kinds].astype(np.float32)
 
 
 def sample_of(tokens: Tokens, known: Mapping[Sentence, Checked | None]) -> Sample:
