@@ -165,14 +165,13 @@ def frozen() -> Rows:
 
 
 def tuned() -> Rows:
+    runs = {name.rpartition(", ")[0]: run for name, run in named("tuned ").items()}
+    low, high = (runs.get(name, {}).get("f1") for name in ("clean-only", "all-clean"))
     return [
-        {
-            "Labels": name.rpartition(", ")[0],
-            "Minutes": time_taken(run),
-            "Epochs": run["epochs"],
-            "F1": run["f1"],
-        }
-        for name, run in named("tuned ").items()
+        {"Labels": name, "Minutes": time_taken(run), "Epochs": run["epochs"], "F1": run["f1"]}
+        | {"Gap closed, %": round(100 * (run["f1"] - low) / (high - low)) if has_gap else None}
+        for name, run in runs.items()
+        for has_gap in [low and high and name in ("crowd", "distant", "llm")]
     ]
 
 
@@ -251,15 +250,16 @@ TABLES = {
         "labels.py tuned",
         "Test F1 of `train --clean` with one sample of 200 sentences on NoiseBench, and of `train "
         "--noisy-labels` on BOND's labels, for which BOND has a published 81.48. No run has clean dev data "
-        "or a knowledge base.",
+        "or a knowledge base. The typos are at 0.2, in training and test text, and plain is `--paper` on "
+        "the noisy labels. Settings were chosen on NoiseBench, whose text is part of BOND's.",
     ),
     audit: (
         "Finding wrong labels",
         "labels.py audit",
         "Average precision of finding the sentences that have a wrong label, beside cleanlab 2.9 on the "
         "same predictions. The NoiseBench rows use no model, and are the sets that audit was tuned on. "
-        "Their 68,000 tokens took a minute the first time, and about ten seconds with the encoder's states "
-        "cached. The conll++ row is CoNLL-03's test set, judged by dslim/bert-base-NER together with "
+        "Encoding their 68,000 tokens takes about a minute, once, and the rest took under 20 seconds on "
+        "one core. The conll++ row is CoNLL-03's test set, judged by dslim/bert-base-NER together with "
         "cross-validation on that set's own labels.",
     ),
 }
