@@ -194,7 +194,8 @@ TABLES = {
         "Entity F1 on whole test sets, from one seed. A model trained on a noise never saw the clean text, "
         "so its sentence-scope figure is in the paper's setting; harden starts from dslim/bert-base-NER, "
         "which did see it. Runs use the Wikipedia knowledge base with typed names unless they say "
-        "otherwise. The published figures are XLM-RoBERTa-large trained on the tested noise, without "
+        "otherwise or are in German. For HIPE, clean means its real OCR with no noise added. "
+        "The published figures are XLM-RoBERTa-large trained on the tested noise, without "
         "context and at its best, or the best of HIPE-2022. They were not re-run here.",
     ),
     ablation: (

@@ -10,7 +10,7 @@ from gritner.labels.tokens import Tokens
 from gritner.model.calibration import softmax
 from gritner.model.decoding import Decoder
 
-MIXED_ODDS = 5.0
+MIXED_ODDS = 5.0  # How much likelier an error is in a run of capitalised words that is not one name.
 MARGIN = 7.0  # A rival to the given labels is reported even if it is this much less likely, in log odds.
 
 

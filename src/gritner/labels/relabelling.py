@@ -27,7 +27,8 @@ POWERS = (0.5, 0.5, 0.5, 0.7)
 POWER_STIFFNESS = 30.0
 ROBUSTNESS = 0.7
 MAX_ROBUST_STEPS = 500  # A longer fit learns which names the labels miss.
-MIXED_POWER, MAX_RARITY = 0.3, 1.5
+MIXED_POWER = 0.3  # Of a label's likelihood, in a run of capitalised words that is not one name.
+MAX_RARITY = 1.5
 DOUBTFUL_WEIGHT = 0.15  # Of the O of a capitalised word, which may be a missed name, and of a part of one.
 
 
@@ -53,9 +54,11 @@ def lesson(tokens: Tokens, rows: np.ndarray, targets: np.ndarray) -> Lesson:
     return Lesson(rows, targets, np.where(tokens.has_capital[rows], CAPITAL_WEIGHT, 1.0))
 
 
-def _wide_lesson(tokens: Tokens, rows: np.ndarray, targets: np.ndarray) -> Lesson:
+def _wide_lesson(
+    tokens: Tokens, rows: np.ndarray, targets: np.ndarray, trust: np.ndarray | float = 1.0
+) -> Lesson:
     """The word after a capital is drawn as often, since that is where a name may go on."""
-    weights = np.where(tokens.may_be_in_name[rows], CAPITAL_WEIGHT, 1.0)
+    weights = trust * np.where(tokens.may_be_in_name[rows], CAPITAL_WEIGHT, 1.0)
     return lesson(tokens, rows, targets)._replace(weights=weights)
 
 
@@ -173,10 +176,8 @@ def _robust_probes(
 ) -> np.ndarray:
     """[parts, tokens, tags] in log space, each from the given labels at some rows."""
     is_doubtful = tokens.has_capital & (tokens.given == 0) | tokens.is_in_mixed_run
-    weights = np.where(tokens.may_be_in_name, CAPITAL_WEIGHT, 1.0) * np.where(
-        is_doubtful, DOUBTFUL_WEIGHT, 1.0
-    )
-    lessons = [lesson(tokens, rows, tokens.given[rows])._replace(weights=weights[rows]) for rows in parts]
+    trust = np.where(is_doubtful, DOUBTFUL_WEIGHT, 1.0)
+    lessons = [_wide_lesson(tokens, rows, tokens.given[rows], trust[rows]) for rows in parts]
     probes = Probes(features, len(parts), len(tokens.tag_set), seed)
     probes.fit(lessons, steps, robustness=ROBUSTNESS, input_dropout=INPUT_DROPOUT)
     return probes.predict(slice(None))
