@@ -152,6 +152,10 @@ def noise_layer() -> Rows:
     ]
 
 
+def gap_closed(f1: float, clean_only: float, all_clean: float) -> int:
+    return round(100 * (f1 - clean_only) / (all_clean - clean_only))
+
+
 def frozen() -> Rows:
     rows = []
     for corpus in ("noisebench", "noisyner"):
@@ -160,18 +164,18 @@ def frozen() -> Rows:
             low, high, ours = f1["clean", "clean-only"], f1["clean", "all-clean"], f1[name, "relabelled"]
             row = {"Labels": f"{corpus} {name}", "Noisy only": f1[name, "noisy-only"], "Clean only": low}
             row |= {"Relabelled": ours, "All clean": high}
-            rows.append(row | {"Gap closed, %": round(100 * (ours - low) / (high - low))})
+            rows.append(row | {"Gap closed, %": gap_closed(ours, low, high)})
     return rows
 
 
 def tuned() -> Rows:
     runs = {name.rpartition(", ")[0]: run for name, run in named("tuned ").items()}
     low, high = (runs.get(name, {}).get("f1") for name in ("clean-only", "all-clean"))
+    within_gap = ("crowd", "distant", "llm") if low and high else ()
     return [
         {"Labels": name, "Minutes": time_taken(run), "Epochs": run["epochs"], "F1": run["f1"]}
-        | {"Gap closed, %": round(100 * (run["f1"] - low) / (high - low)) if has_gap else None}
+        | {"Gap closed, %": gap_closed(run["f1"], low, high) if name in within_gap else None}
         for name, run in runs.items()
-        for has_gap in [low and high and name in ("crowd", "distant", "llm")]
     ]
 
 

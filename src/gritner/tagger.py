@@ -53,7 +53,8 @@ class Tagger:
             document.repairs += reading.repairs
             if reading.foreign_words > max(sum(map(len, texts)) * 0.35, 4):
                 self._on_foreign_text()
-            found = self._classifier.spans(texts, [*islice(all_scores, len(texts))], reading.noise)
+            scores = [*islice(all_scores, len(texts))]
+            found = self._classifier.spans(texts, scores, reading.noise, self._classifier.calibration)
             for tokens, words, spans in zip(sentences, reading.sentences, found, strict=True):
                 self._add_entities(document, tokens, words, spans, reading.noise)
             if not sentences:

@@ -34,11 +34,11 @@ class Classifier:
         return [scores[start:end] for start, end in pairwise([0, *accumulate(map(len, passages))])]
 
     def spans(
-        self, texts: Sequence[Sequence[str]], scores: list[np.ndarray], noise: float
+        self, texts: Sequence[Sequence[str]], scores: list[np.ndarray], noise: float, calibration: Calibration
     ) -> list[list[ScoredSpan]]:
         """Those of each sentence in one stretch."""
-        bias = np.float32(self.calibration.outside_bias) * self._is_outside
-        temperature = self.calibration.temperature + self.calibration.noise_temperature * noise
+        bias = np.float32(calibration.outside_bias) * self._is_outside
+        temperature = calibration.temperature + calibration.noise_temperature * noise
         found = [self.decoder.spans(one + bias, temperature) for one in pooled(texts, scores, self._tags)]
         if self.source.manifest:
             return found

@@ -61,9 +61,9 @@ class DevRun:
         self._scores = [list(islice(scores, len(texts))) for texts in self._texts]
 
     def outcome(self, calibration: Calibration) -> Outcome:
-        self._classifier.calibration = calibration
         stretches = zip(self._texts, self._scores, strict=True)
-        return outcome(self._dev, [spans for one in stretches for spans in self._classifier.spans(*one, 0.0)])
+        found = [spans for one in stretches for spans in self._classifier.spans(*one, 0.0, calibration)]
+        return outcome(self._dev, found)
 
     def calibration(self, may_balance: bool) -> Calibration:
         plain = Calibration(1.0, 0.0)
