@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from gritner.document import Document, Token
 from gritner.formats.base import Notes
-from gritner.segment import STRETCH_TOKENS, rejoined, split_sentences, split_words, stretches_of
+from gritner.segment import STRETCH_TOKENS, redivided, split_sentences, split_words, stretches_of
 from gritner.training.corpus import sentences_in
 
 
@@ -44,7 +44,16 @@ def test_a_given_sentence_of_any_length_comes_in_bounded_stretches():
 
 def test_touching_tokens_are_divided_our_way():
     tokens = [Token(0, 2), Token(2, 3), Token(4, 7), Token(7, 8)]
-    assert rejoined("Mr. Lee,", tokens) == [Token(0, 3), Token(4, 7), Token(7, 8)]
+    assert redivided("Mr. Lee,", tokens) == [Token(0, 3), Token(4, 7), Token(7, 8)]
+
+
+@pytest.mark.parametrize(
+    "divided", ["“ Lebed , ,", "Arafat 's .", "n't", "U.S.", "Corp.", "af;ter", "Kecskeme!", "(1-0)", "etc."]
+)
+def test_punctuation_comes_off_a_given_token(divided):
+    text = divided.replace(" ", "")
+    tokens = redivided(text, [Token(0, len(text))], keep={"etc."})
+    assert [text[start:end] for start, end in tokens] == divided.split()
 
 
 @pytest.mark.parametrize(("text", "sizes"), [("Hr. Lee", [3]), ("Al. Lee", [2, 1]), ("J . Lee", [2, 1])])

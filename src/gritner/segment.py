@@ -1,6 +1,7 @@
 """Cutting raw text into tokens and sentences, in a way that survives noise."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import regex
 
@@ -32,6 +33,8 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.V1,
 )
+_PUNCTUATION = ".,;:?()\"'“”‘’«»-"
+_LETTERS = regex.compile(r"\p{L}{3}")  # With fewer, as in n't, the marks are part of the word.
 _PARTS = regex.compile(r"[-/]|[^-/]+")
 _COMPOUND = regex.compile(r"(?=.*\p{L}{3})[^-/]+(?:[-/][^-/]+)+")
 _ENDS = frozenset(".!?…。！？")
@@ -76,22 +79,38 @@ def stretches_of(document: Document, scope: str) -> Iterator[list[list[Token]]]:
         yield stretch
 
 
-def rejoined(text: str, tokens: Sequence[Token]) -> Sequence[Token]:
-    """Where given tokens touch, as "Mr" and "." may, our own division of them instead."""
+def redivided(text: str, tokens: Sequence[Token], keep: Container[str] = ()) -> list[Token]:
+    """Our own division of given tokens that touch, as "Mr" and "." may, or have punctuation stuck on.
+
+    A token that is in `keep`, case-folded, stays whole.
+    """
     runs: list[list[Token]] = []
     for token in tokens:
         if runs and runs[-1][-1].end == token.start:
             runs[-1].append(token)
         else:
             runs.append([token])
-    if len(runs) == len(tokens):
-        return tokens
     divided = []
     for run in runs:
-        start = run[0].start
-        matches = _TOKEN.finditer(f"{text[start : run[-1].end]} ") if len(run) > 1 else ()
-        divided += [Token(start + match.start(), start + match.end()) for match in matches] or run
+        start, word = run[0].start, text[run[0].start : run[-1].end]
+        spans = []
+        if len(run) > 1:
+            spans = [match.span() for match in _TOKEN.finditer(f"{word} ")]
+        elif not word.isalnum() and word.casefold() not in keep:
+            spans = _without_punctuation(word)
+        divided += [Token(start + first, start + last) for first, last in spans] or run
     return divided
+
+
+def _without_punctuation(token: str) -> list[tuple[int, int]]:
+    """Marks inside a word, and unusual ones at its edges, stay: OCR may have made them of letters."""
+    word = token.strip(_PUNCTUATION)
+    if not _LETTERS.search(word) or _ABBREVIATION.fullmatch(token):
+        return []
+    start = len(token) - len(token.lstrip(_PUNCTUATION))
+    end = start + len(word)
+    stem = end - 2 if word.endswith(("'s", "’s")) else end
+    return list(pairwise(sorted({*range(start + 1), stem, *range(end, len(token) + 1)})))
 
 
 def split_words(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -194,6 +195,23 @@ def test_labels_follow_words_that_repair_divides_or_joins():
     sentence = Sentence(document, document.sentences[0], ["B-LOC", "B-LOC", "I-LOC"])
     words = [Word(0, 3, "New"), Word(3, 7, "York"), Word(8, 15, "London")]
     assert TagSet(["LOC"]).word_targets(sentence, words).argmax(axis=1).tolist() == [1, 2, 1]
+
+
+def test_a_mark_that_was_stuck_to_a_name_is_outside_it():
+    document = Document.from_tokens([["“New.", "York,", "-", "(Bonn)"]])
+    sentence = Sentence(document, document.sentences[0], ["B-LOC", "I-LOC", "I-LOC", "B-LOC"])
+    words = [Word(*match.span(), match[0]) for match in re.finditer(r"\w+|\S", document.text)]
+    assert TagSet(["LOC"]).word_targets(sentence, words).argmax(axis=1).tolist() == [
+        0,
+        1,
+        2,
+        2,
+        2,
+        2,
+        0,
+        1,
+        0,
+    ]
 
 
 def test_a_sentence_longer_than_the_encoder_is_learnt_whole(train, invent, tmp_path, f1):

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gritner.document import overlapping
+from gritner.document import Token, overlapping
 from gritner.model.encoder import Encoder
 from gritner.model.onnx_engine import GRAPH_VERSION
 from gritner.model.pooling import DOUBT
@@ -34,13 +34,20 @@ def token_outputs(
             pairs = with_words(read_all(stretches, read))
             rows, first = [], 0
             for sentence, words in pairs:
-                own = [min(overlapping(words, *token).start, len(words) - 1) for token in sentence.tokens]
+                own = [_main_word(words, token) for token in sentence.tokens]
                 rows += [first + place for place in own]
                 spellings += [words[place].text for place in own]
                 first += len(words)
             outputs.append(run([(sentence.document.text, words) for sentence, words in pairs])[rows])
             advance(len(rows))
     return np.concatenate(outputs), spellings
+
+
+def _main_word(words: list[Word], token: Token) -> int:
+    """Of the words that repair read in the token, the first that is not punctuation."""
+    found = overlapping(words, *token)
+    lettered = (place for place in range(found.start, found.stop) if not words[place].is_mark)
+    return next(lettered, min(found.start, len(words) - 1))
 
 
 def frozen_features(

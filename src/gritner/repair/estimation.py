@@ -25,6 +25,7 @@ CLEAN_RATE = 0.015  # Well below this rate of edits, a known word is taken to be
 NEW_NAME = 0.5  # An unknown name gets this share of that trust.
 SHORT = 3  # Shorter words are so often abbreviations that they do not count towards the rates.
 OCR_BURST = 2.0  # OCR's errors cluster, so in a word that is plainly damaged each edit gains this much.
+BURST_RATE = 0.25  # It never lifts the rate of edits above this, or a damaged name could pass for any word.
 OWN_WORDS, OWN_WORDS_HALF = 0.15, 100.0  # The text's own words take this share, half of it at that length.
 OWN_PAIRS, OWN_PAIRS_HALF = 0.25, 2.0
 RELATED_WORDS = 0.2  # A text that speaks of Bosnians is likely to speak of Bosnia.
@@ -208,7 +209,9 @@ class Estimate:
         logs -= self.rates.sum() * self._lengths
         trust = np.log1p((CLEAN_RATE / self.rates.sum()) ** 2)
         logs -= trust * self._replaces_word
-        logs += OCR_BURST * self.rates[KINDS.index("ocr")] / self.rates.sum() * self._further_edits
+        ocr_rate = self.rates[KINDS.index("ocr")]
+        burst = np.log(BURST_RATE / ocr_rate).clip(0, OCR_BURST)
+        logs += burst * ocr_rate / self.rates.sum() * self._further_edits
         slot_logs = np.where(self._slot_edits == 0, 0, np.log(chance)[self._slot_edits] - trust)
         return logs[self.lattice.candidate] + slot_logs[self.lattice.slot]
 

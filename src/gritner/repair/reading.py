@@ -15,6 +15,10 @@ class Word(NamedTuple):
     text: str
     traits: tuple[int, ...] = ()  # Bands of repair's certainty, the word's frequency and its usual case.
 
+    @property
+    def is_mark(self) -> bool:
+        return not any(map(str.isalnum, self.text))
+
 
 @dataclass
 class Reading:

@@ -15,7 +15,7 @@ from gritner.repair.estimation import ON_PAGES, TYPED, Estimate, Noise
 from gritner.repair.reading import Reading, as_written
 from gritner.repair.slots import SlotMaker
 from gritner.repair.spelling_out import spell_out
-from gritner.segment import rejoined
+from gritner.segment import redivided
 
 
 class Repairer:
@@ -23,7 +23,8 @@ class Repairer:
         self.lexicon = lexicon
         self.errors = ErrorModel(lexicon)
         self.expected = expected
-        self._slot_maker = SlotMaker(lexicon, frozenset(word.casefold() for word in keep))
+        self._keep = frozenset(word.casefold() for word in keep)
+        self._slot_maker = SlotMaker(lexicon, self._keep)
         self._finder = CandidateFinder(lexicon.tables, self.errors.costs)
 
     def read(self, document: Document, sentences: Sequence[Sequence[Token]]) -> Reading:
@@ -34,7 +35,7 @@ class Repairer:
     ) -> tuple[Reading, Estimate]:
         """The noise is estimated from these sentences alone, and nothing is learnt for later ones."""
         if document.sentences is not None:
-            sentences = [rejoined(document.text, tokens) for tokens in sentences]
+            sentences = [redivided(document.text, tokens, self._keep) for tokens in sentences]
         layout = self._slot_maker.lay_out(document.text, sentences)
         candidates, counts = self._finder.find(layout.codes, layout.modes)
         confidence = _confidences(document, layout.slots)

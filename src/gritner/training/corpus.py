@@ -71,17 +71,17 @@ def some_of(sentences: list[Sentence], words: float, seed: int = 0) -> list[Sent
     return [one for stretch in next(batched(stretches, words, word_count), []) for one in stretch]
 
 
-def hold_out(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+def hold_out(
+    sentences: list[Sentence], needed: Iterable[Sentence] = ()
+) -> tuple[list[Sentence], list[Sentence]]:
     """Training and dev sentences. A small set is all needed for training."""
     size = min(int(HELD_OUT_SHARE * len(sentences)), MAX_HELD_OUT)
     if size < MIN_HELD_OUT:
         return sentences, []
     firsts = range(0, len(sentences), MIN_HELD_OUT)  # Runs, so that few documents are on both sides.
-    held = set(random.Random(0).sample(firsts, size // MIN_HELD_OUT))
-    sides: tuple[list[Sentence], list[Sentence]] = [], []
-    for first in firsts:
-        sides[first in held].extend(sentences[first : first + MIN_HELD_OUT])
-    return sides
+    drawn = random.Random(0).sample(firsts, size // MIN_HELD_OUT)
+    held = {one for first in drawn for one in sentences[first : first + MIN_HELD_OUT]} - set(needed)
+    return [one for one in sentences if one not in held], [one for one in sentences if one in held]
 
 
 def types_of(numbers: np.ndarray) -> np.ndarray:
@@ -120,7 +120,15 @@ class TagSet:
         targets = self.one_hot(sentence.tags) if sentence.targets is None else sentence.targets
         owners = np.array([overlapping(sentence.tokens, word.start, word.end).start for word in words])
         moved = targets[owners.clip(max=len(targets) - 1)]
-        later = np.flatnonzero(owners[1:] == owners[:-1]) + 1  # Parts of a token go on with its entity.
+        has_letter = np.array([not word.is_mark for word in words])
+        is_stray = ~has_letter & (np.bincount(owners, has_letter)[owners] > 0)
+        own = np.flatnonzero(~is_stray)
+        later = own[1:][np.diff(owners[own]) == 0]  # Parts of a token go on with its entity.
         moved[later, 2::2] += moved[later, 1::2]
         moved[later, 1::2] = 0
+        # A mark that was stuck to a word is in a name only if the name goes on after it.
+        stray = np.flatnonzero(is_stray)
+        moved[stray] = np.vstack([moved[own], self.one_hot(["O"])])[np.searchsorted(own, stray)]
+        moved[stray, 0] += moved[stray, 1::2].sum(axis=1)
+        moved[stray, 1::2] = 0
         return moved
