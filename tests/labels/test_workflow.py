@@ -1,18 +1,21 @@
 """From wrong labels to a model: sample, audit, correct, merge and train."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pytest
 
 import gritner
 from gritner import Document, GritnerError
+from gritner.api.repairing import make_repairer
 from gritner.formats.base import Notes
 from gritner.labels.judges import joined
 from gritner.labels.probes import Lesson, Probes, standardised
 from gritner.labels.study import f1_scores
 from gritner.labels.surroundings import with_surroundings
-from gritner.labels.tokens import Tokens
+from gritner.labels.tokens import Tokens, token_outputs
+from gritner.training import fitting, loop
 from gritner.training.corpus import Sentence, TagSet, sentences_in
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"  # Judging an unseen name takes some knowledge.
@@ -113,6 +116,63 @@ def test_training_gets_through_missed_names(missed, invent, tiny_encoder, tmp_pa
     assert f1(tmp_path / "model") > 88  # The given labels score 78.
 
 
+@pytest.fixture
+def closing_of(missed, tiny_encoder, tmp_path, monkeypatch):
+    def closing(clean, noisy=missed):
+        monkeypatch.setattr(fitting, "fit", lambda run, *_: run)
+        run = gritner.train(noisy, tmp_path / "model", encoder=tiny_encoder, repair=False, clean=clean)
+        assert set(run.closing) <= set(run.train)
+        return run.closing
+
+    return closing
+
+
+def test_training_closes_only_on_a_large_sample_of_bad_labels(closing_of, tmp_path):
+    true, small, large = (tmp_path / f"{name}.conll" for name in ("true", "small", "large"))
+    gritner.sample(true, small, n=99)
+    gritner.sample(true, large, n=120)
+    assert len(closing_of(large)) == 120
+    assert closing_of(small) == closing_of(large, noisy=true) == []
+
+
+@pytest.fixture
+def placeless(invent):
+    sentences = [one for one in sentences_in([invent(700, 7)], Notes()) if "B-LOC" not in one.tags]
+    return Document.from_tokens([one.words for one in sentences], [one.tags for one in sentences])
+
+
+def test_closing_keeps_examples_of_a_type_that_the_sample_lacks(closing_of, placeless):
+    assert sum("B-LOC" in sentence.tags for sentence in closing_of(placeless)) == 10
+
+
+def test_a_type_that_the_sample_lacks_is_still_learnt(missed, placeless, invent, tiny_encoder, tmp_path):
+    gritner.train(missed, tmp_path / "model", encoder=tiny_encoder, repair=False, epochs=8, clean=placeless)
+    gold = invent(60, 2)
+    assert gritner.score(gold, gritner.load(tmp_path / "model").pipe([gold]))["types"]["LOC"]["f1"] > 50
+
+
+def test_a_run_that_stops_while_closing_goes_on(missed, tiny_encoder, tmp_path, monkeypatch):
+    gritner.sample(tmp_path / "true.conll", sample := tmp_path / "sample.conll", n=120)
+    train = partial(gritner.train, missed, encoder=tiny_encoder, repair=False, epochs=2, clean=sample)
+    assert train(tmp_path / "whole")["epochs"] == pytest.approx(2, abs=0.2)
+    learn = loop.Loop._learn
+
+    def interrupted(self, *arguments):
+        if self.standing.is_closing and self.standing.words:
+            raise KeyboardInterrupt
+        return learn(self, *arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "SAVE_SECONDS", 0)
+        patch.setattr(loop.Loop, "_learn", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            train(tmp_path / "resumed")
+    whole, weights = ((tmp_path / name / "model.safetensors") for name in ("whole", "resumed"))
+    assert weights.read_bytes() != whole.read_bytes()
+    train(tmp_path / "resumed")
+    assert weights.read_bytes() == whole.read_bytes()
+
+
 def test_a_type_that_the_sample_lacks_is_named(missed, tiny_encoder, tmp_path, caplog):
     clean = Document.from_tokens([["Hugo", "sings"]], [["B-PER", "O"]])
     report = gritner.train(
@@ -120,6 +180,13 @@ def test_a_type_that_the_sample_lacks_is_named(missed, tiny_encoder, tmp_path, c
     )
     assert "no example of: LOC" in caplog.text
     assert "1 checked" in report["labels"]
+
+
+def test_a_token_is_judged_by_its_word_and_not_by_a_mark_before_it():
+    sentences = sentences_in([Document.from_tokens([["“Paris,", "is", "(large)", "."]])], Notes())
+    read = make_repairer(None, "en", None).read
+    rows, words = token_outputs(sentences, read, lambda read: np.arange(len(read[0][1])))
+    assert (rows.tolist(), words) == ([1, 3, 5, 7], ["Paris", "is", "large", "."])
 
 
 def test_probe_compares_every_method(missed, invent, tiny_encoder, tmp_path):

@@ -117,7 +117,7 @@ def train(
 
         run = through_wrong_labels(run, checked if clean is not None else None, noise_layer)
     if dev is None:
-        run.train, run.dev = hold_out(run.train)
+        run.train, run.dev = hold_out(run.train, needed=run.closing)
     return fit(run, output, started)
 
 

@@ -20,6 +20,7 @@ from gritner.training.network import padded
 FOLDS = 5
 CLEAN_STEPS = 140
 INPUT_DROPOUT = 0.5
+LEAST_TOKENS = 30  # Of each type, for a probe to learn it.
 ROUNDS = 2  # Of self-training.
 CAPITAL_WEIGHT = 4.0  # Words with a capital are drawn this much more often, since the doubt lies with them.
 # The powers of the experts in `_experts`, before the checked sample has its say.
@@ -124,8 +125,11 @@ def _experts(tokens: Tokens, sample: Sample, starts: list[Probes], seed: int) ->
     A token of the sample is judged by the fold that left it out.
     """
     folds = folds_of(tokens.sentence[sample.rows], seed)
+    extra = _stand_ins(tokens, sample, seed)
     lessons = [
-        _wide_lesson(tokens, sample.rows[rest], sample.true[rest])
+        _wide_lesson(
+            tokens, np.append(sample.rows[rest], extra), np.append(sample.true[rest], tokens.given[extra])
+        )
         for rest in (others(folds, one) for one in range(FOLDS))
     ]
     steps, opinions = max(CLEAN_STEPS, 4 * len(sample.rows) // BATCH), []
@@ -136,6 +140,16 @@ def _experts(tokens: Tokens, sample: Sample, starts: list[Probes], seed: int) ->
     likelihoods = _label_likelihoods(tokens, sample, folds, opinions[-1].argmax(axis=1))
     votes = tokens.name_votes(softmax(np.mean(opinions, axis=0) + 0.5 * likelihoods))
     return np.stack([*opinions, likelihoods, votes]).clip(-20)
+
+
+def _stand_ins(tokens: Tokens, sample: Sample, seed: int) -> np.ndarray:
+    """Rows whose given labels fill in for types that are rare in the sample, lest those be erased."""
+    given, rng = types_of(tokens.given), np.random.default_rng(seed)
+    unchecked, chosen = np.setdiff1d(sample.noisy_rows, sample.rows), [np.arange(0)]
+    for kind in range(1, len(tokens.tag_set.types) + 1):
+        seen = ((types_of(sample.true) == kind) | (given[sample.rows] == kind)).sum()
+        chosen.append(rng.permutation(unchecked[given[unchecked] == kind])[: max(LEAST_TOKENS - seen, 0)])
+    return np.concatenate(chosen)
 
 
 def _label_likelihoods(tokens: Tokens, sample: Sample, folds: np.ndarray, guessed: np.ndarray) -> np.ndarray:

@@ -23,7 +23,7 @@ def model_card(manifest: dict[str, Any], tags: list[str]) -> str:
     if report["scores"]:
         lines += [
             "",
-            f"Entity scores on {report['dev_words']:,} words of dev data, which also chose the checkpoint.",
+            f"Entity scores on {report['dev_words']:,} words of dev data, which training also consulted.",
         ]
         lines += ["", "| View | Precision | Recall | F1 |", "| --- | --- | --- | --- |"]
         lines += [

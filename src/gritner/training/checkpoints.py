@@ -24,6 +24,15 @@ class Standing:
     checkpoints: int = 0
     dev_words: float = 0.0  # Every checkpoint is scored on the same sentences.
     history: list[dict[str, float]] = field(default_factory=list)
+    main_words: int = 0  # Set when the closing stage begins, which counts from zero again.
+
+    @property
+    def is_closing(self) -> bool:
+        return self.main_words > 0
+
+    def begin_closing(self) -> None:
+        self.main_words = self.words
+        self.epoch = self.chunk = self.step = self.words = self.checkpoints = self.progress = 0
 
 
 def check_output(output: StrPath) -> str | None:

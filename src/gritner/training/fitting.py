@@ -4,7 +4,7 @@ import hashlib
 import logging
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +51,7 @@ class Run:
     labels: str = "as given"  # For the model card.
     labeller: Labeller | None = None  # Replaces the given labels of both sets.
     labeller_inputs: object = None  # What else it depends on, to tell one run from another.
+    closing: list[Sentence] = field(default_factory=list)  # Of `train`, those to learn alone at the end.
 
     def key(self) -> str:
         digest = hashlib.sha256(repr((self.recipe, self.labels, self.labeller_inputs, str(self.kb))).encode())
@@ -81,7 +82,7 @@ def fit(run: Run, output: StrPath, started: float) -> dict[str, Any]:
     hinter = Hinter.of(replace(run.source, folder=folder, manifest=manifest))
     maker = ExampleMaker(recipe, run.tag_set, read, hinter, WindowCutter(run.source))
     loop = Loop(network, maker, folder, accelerator, started)
-    loop.run(run.train, run.dev, _training_seconds(run, loop))
+    loop.run(run.train, run.dev, run.closing, _training_seconds(run, loop))
     if accelerator.is_main_process:
         manifest |= _assessment(run, folder, maker, loop.standing)
         manifest["report"]["minutes"] = round(loop.seconds / 60, 1)
@@ -145,7 +146,7 @@ def _assessment(run: Run, folder: Path, maker: ExampleMaker, standing: Standing)
         "labels": run.labels,
         "sentences": len(run.train),
         "words": word_count(run.train),
-        "epochs": round(standing.words / word_count(run.train), 2),
+        "epochs": round((standing.main_words or standing.words) / word_count(run.train), 2),
         "history": standing.history,
         "dev_words": word_count(dev),
         "scores": scores,

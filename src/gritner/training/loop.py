@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -25,6 +26,17 @@ WARM_UP = 0.06
 SAVE_SECONDS = 120.0
 ESTIMATE_STEPS = 8
 DEV_SHARE, MIN_DEV_WORDS = 0.04, 2000  # Each checkpoint is scored on this share of the words to be trained.
+CLOSING_EPOCHS, MAX_CLOSING_SHARE = 8, 0.25  # The share is of the planned words, and of the time.
+
+
+class Stage(NamedTuple):
+    """One rise and fall of the learning rate."""
+
+    train: list[Sentence]
+    dev: list[Sentence]
+    words: float
+    checkpoints: int
+    later_words: float  # Those of the next stage, for which time is kept.
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:
@@ -55,10 +67,14 @@ class Loop:
     def seconds(self) -> float:
         return time.monotonic() - self._started
 
-    def run(self, train: list[Sentence], dev: list[Sentence], seconds: float) -> None:
-        """Leaves the best weights in the folder, once the epochs are done or the command is `seconds` old."""
+    def run(
+        self, train: list[Sentence], dev: list[Sentence], closing: list[Sentence], seconds: float
+    ) -> None:
+        """Leaves the best weights in the folder, once the epochs are done or the command is `seconds` old.
+
+        Any `closing` sentences are then learnt alone, on a schedule of their own, and those weights are kept.
+        """
         standing, recipe = self.standing, self._recipe
-        planned = recipe.epochs * word_count(train)
         processes = self._accelerator.num_processes
         how = f"{self._accelerator.device.type}, {'bfloat16' if self._is_half else 'float32'}"
         log.info(
@@ -66,30 +82,45 @@ class Loop:
         )
         if standing.steps:
             log.info(f"Resuming at {standing.progress:.0%}.")
+        planned = recipe.epochs * word_count(train)
+        closing_words = min(CLOSING_EPOCHS * word_count(closing), MAX_CLOSING_SHARE * planned)
+        if not standing.is_closing:
+            self._stage(Stage(train, dev, planned, recipe.checkpoints, closing_words), seconds)
+        if closing and not standing.is_closing:
+            standing.begin_closing()
+            self._optimizer.state.clear()
+        if closing:
+            log.info(f"Closing on {len(closing):,} sentences.")
+            self._stage(Stage(closing, [], closing_words, 1, 0), seconds)
+        self._accelerator.wait_for_everyone()
+
+    def _stage(self, stage: Stage, seconds: float) -> None:
+        standing = self.standing
         began, first_progress, first_words = self.seconds, standing.progress, standing.words
         saved = reported = began
-        steps = self._steps(train) if standing.progress < 1 else ()
+        steps = self._steps(stage.train) if standing.progress < 1 else ()
         for taken, step in enumerate(steps, 1):
-            loss = self._learn(step, len(step.targets) / planned)
-            spent = self.seconds - began
-            by_clock = first_progress + (1 - first_progress) * spent / max(seconds - began, 1e-3)
-            words, by_clock = self._of_all_processes(len(step.targets), by_clock)
-            standing.words += words
-            standing.progress = min(max(standing.progress, standing.words / planned, by_clock), 1.0)
+            loss = self._learn(step, len(step.targets) / stage.words)
+            spent, allowed = self.seconds - began, max(seconds - began, 1e-3)
+            standing.words += int(self._of_all_processes(len(step.targets)).sum())
+            speed = (standing.words - first_words) / spent
+            own = allowed - min(stage.later_words / speed, MAX_CLOSING_SHARE * allowed)
+            by_clock = self._of_all_processes(first_progress + (1 - first_progress) * spent / own).max()
+            standing.progress = min(max(standing.progress, standing.words / stage.words, float(by_clock)), 1)
             if taken == ESTIMATE_STEPS or self.seconds > reported + LOG_SECONDS:
-                reported, speed = self.seconds, (standing.words - first_words) / spent
-                left = min((planned - standing.words) / speed, seconds - self.seconds)
+                reported, epoch = self.seconds, standing.words / word_count(stage.train)
+                left = min((stage.words + stage.later_words - standing.words) / speed, allowed - spent)
                 log.info(
-                    f"Training: {standing.progress:.0%}, epoch {standing.words / word_count(train):.2f}, "
-                    f"loss {loss:.3f}, {speed:,.0f} words a second, {max(left, 0) / 60:.1f} minutes left"
+                    f"Training: {standing.progress:.0%}, epoch {epoch:.2f}, loss {loss:.3f}, "
+                    f"{speed:,.0f} words a second, {max(left, 0) / 60:.1f} minutes left"
                 )
-            is_due = int(standing.progress * recipe.checkpoints) > standing.checkpoints
+            reached = int(standing.progress * stage.checkpoints)
+            is_due, standing.checkpoints = reached > standing.checkpoints, reached
             if self._accelerator.is_main_process and (is_due or self.seconds > saved + SAVE_SECONDS):
-                self._checkpoint(dev, is_due)
+                self._checkpoint(stage.dev if is_due else [])
                 saved = self.seconds
             if standing.progress == 1:
                 break
-        self._accelerator.wait_for_everyone()
 
     def _steps(self, train: list[Sentence]) -> Iterator[Step]:
         """This process's share, from where the run stands. Each chunk has its own seed."""
@@ -106,7 +137,7 @@ class Loop:
             standing.epoch, standing.chunk = standing.epoch + 1, 0
 
     def _learn(self, step: Step, share: float) -> float:
-        """`share` is how much of the whole run this step is."""
+        """`share` is how much of its stage this step is."""
         standing, network = self.standing, self._network
         standing.steps += 1
         torch.manual_seed(hash((self._recipe.seed, standing.steps, self._accelerator.process_index)))
@@ -117,7 +148,8 @@ class Loop:
         with torch.autocast(self._accelerator.device.type, torch.bfloat16, self._is_half):
             views = self._shared(step)
         targets = padded(torch.from_numpy(step.targets).to(views[0].mask.device), views[0].mask)
-        loss = total_loss(network.crf, views, targets, self._recipe.are_beliefs, self._recipe.views)
+        are_beliefs = self._recipe.are_beliefs and not standing.is_closing
+        loss = total_loss(network.crf, views, targets, are_beliefs, self._recipe.views)
         self._accelerator.backward(loss / STEP_SUBTOKENS)
         if not torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
             raise GritnerError(
@@ -128,17 +160,14 @@ class Loop:
         self._optimizer.zero_grad()
         return float(loss.detach()) / len(step.targets)
 
-    def _of_all_processes(self, words: int, by_clock: float) -> tuple[int, float]:
+    def _of_all_processes(self, value: float) -> torch.Tensor:
         """They must agree on the schedule, and stop at the same step."""
-        both = self._accelerator.gather(torch.tensor([[words, by_clock]], device=self._accelerator.device))
-        return int(both[:, 0].sum()), float(both[:, 1].max())
+        return self._accelerator.gather(torch.tensor([value], device=self._accelerator.device))
 
-    def _checkpoint(self, dev: list[Sentence], is_due: bool) -> None:
+    def _checkpoint(self, dev: list[Sentence]) -> None:
         standing = self.standing
-        is_best = not standing.history
-        if is_due:
-            standing.checkpoints = int(standing.progress * self._recipe.checkpoints)
-        if is_due and dev:
+        is_best = standing.is_closing or not standing.history
+        if dev:
             f1 = round(self._dev_f1(dev), 2)
             is_best = all(f1 >= one["dev_f1"] for one in standing.history)
             standing.history.append(
