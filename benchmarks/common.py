@@ -30,9 +30,17 @@ def hardware() -> str:
     return f"{names[0] if names else platform.processor()} {int8} VNNI, {cores}, no GPU"
 
 
-def save(name: str, title: str, method: str, command: str, rows: list[dict[str, object]]) -> None:
+def save(
+    name: str, title: str, method: str, command: str, rows: list[dict[str, object]], machine: str = ""
+) -> None:
     """Save one table of docs/results.md. A row's keys are the column headings, and its values are rounded."""
-    table = {"title": title, "method": method, "command": command, "hardware": hardware(), "rows": rows}
+    table = {
+        "title": title,
+        "method": method,
+        "command": command,
+        "hardware": machine or hardware(),
+        "rows": rows,
+    }
     RESULTS.mkdir(exist_ok=True)
     (RESULTS / f"{name}.json").write_text(json.dumps(table, indent=1, ensure_ascii=False) + "\n", "utf-8")
     for row in rows:

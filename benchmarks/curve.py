@@ -78,17 +78,18 @@ def main() -> None:
     parser.add_argument(
         "--shares", type=float, nargs="+", default=[0.1, 0.25, 0.5], help="of its time, for ours"
     )
+    parser.add_argument("--documents", type=int, help="train on only the first so many")
     arguments = parser.parse_args()
     bench = Bench(arguments.data, arguments.work, None)
-    train = list(gritner.read(bench.file("conll03", "typos0.2", "train")))
+    train = list(gritner.read(bench.file("conll03", "typos0.2", "train")))[: arguments.documents]
     gritner.write(
         list(gritner.read(bench.file("conll03", "typos0.2", "dev")))[SCORED], dev := bench.work / "dev.conll"
     )
-    if (name := f"curve plain {arguments.epochs:g} epochs") not in finished():
+    if (name := f"curve plain, {len(train)} documents, {arguments.epochs:g} epochs") not in finished():
         record(name, {"points": plain_curve(bench, train, dev, arguments.epochs)})
     for share in arguments.shares:
         minutes = round(share * finished()[name]["points"][-1][0], 1)
-        if (title := f"curve ours {minutes:g} minutes") not in finished():
+        if (title := f"curve ours, {len(train)} documents, {minutes:g} minutes") not in finished():
             report = gritner.train(train, folder := bench.work / "ours", encoder=ENCODER, minutes=minutes)
             record(title, {"points": [[report["minutes"], bench.f1(folder, dev)]]})
             shutil.rmtree(folder)

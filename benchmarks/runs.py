@@ -121,7 +121,7 @@ class Bench:
         if retriever:
             given = {"gold": self.file(run.corpus, "clean", "test")} if retriever == "gold" else {}
             scores["retrieval"] = self.f1(model, gold, scope="sentence", kb=options.get("kb"), **given)
-        elif not options.get("paper"):
+        elif not options.get("paper") and (noise == run.noise or options.get("fast")):
             scores["document"] = self.f1(model, gold)
         return scores
 

@@ -50,7 +50,7 @@ def trained() -> Rows:
             "Epochs": run["epochs"],
             "Tested on": noise,
             "Sentence scope": scores.get("sentence"),
-            "Document scope": scores["document"],
+            "Document scope": scores.get("document"),
             "Published": " / ".join(str(one) for one in PUBLISHED[run["corpus"]].get(noise, ()) if one),
         }
         for run in finished().values()
@@ -71,7 +71,9 @@ def ablation() -> Rows:
 def curve() -> Rows:
     runs = named("curve ").items()
     return [
-        {"Run": name, "Minutes": minutes, "Dev F1": f1} for name, run in runs for minutes, f1 in run["points"]
+        {"Run": name, "Minutes": time_taken(run | {"minutes": minutes}), "Dev F1": f1}
+        for name, run in runs
+        for minutes, f1 in run["points"]
     ]
 
 
@@ -200,7 +202,8 @@ TABLES = {
         "which did see it. Runs use the Wikipedia knowledge base with typed names unless they say "
         "otherwise or are in German. For HIPE, clean means its real OCR with no noise added. "
         "The published figures are XLM-RoBERTa-large trained on the tested noise, without "
-        "context and at its best, or the best of HIPE-2022. They were not re-run here.",
+        "context and at its best, or the best of HIPE-2022. They were not re-run here, and our OCR 4 is "
+        "[harsher than theirs](noise.md#ocr).",
     ),
     ablation: (
         "What each part of the recipe is worth",
@@ -211,10 +214,11 @@ TABLES = {
     ),
     curve: (
         "F1 against minutes of training",
-        "curve.py",
+        "curve.py --documents 200 --epochs 2 --shares 0.12 0.25",
         "RoBERTa-base on CoNLL-03 with typos 0.2, scored on every fourth dev document. The plain run is "
         "transformers' Trainer at its default rate, with batches of 16 grouped by length; its time leaves "
-        "out loading and scoring. Ours has no knowledge base, and its time leaves out nothing.\n\n![Dev F1 "
+        "out loading and scoring. It shared its core with another job for about two minutes. Ours has no "
+        "knowledge base, and its time leaves out nothing.\n\n![Dev F1 "
         "against minutes](curve.png)",
     ),
     methods: (
@@ -271,9 +275,17 @@ TABLES = {
 
 
 def main() -> None:
+    machines = {re.sub(r", \d+ cores?", "", run["hardware"]) for run in finished().values()}
     for table, (title, command, method) in TABLES.items():
         if rows := table():
-            save(f"runs_{table.__name__}", title, method, f"python benchmarks/{command}", rows)
+            save(
+                f"runs_{table.__name__}",
+                title,
+                method,
+                f"python benchmarks/{command}",
+                rows,
+                " or ".join(sorted(machines)),
+            )
 
 
 if __name__ == "__main__":
