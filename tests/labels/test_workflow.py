@@ -145,10 +145,14 @@ def test_closing_keeps_examples_of_a_type_that_the_sample_lacks(closing_of, plac
     assert sum("B-LOC" in sentence.tags for sentence in closing_of(placeless)) == 10
 
 
-def test_a_type_that_the_sample_lacks_is_still_learnt(missed, placeless, invent, tiny_encoder, tmp_path):
-    gritner.train(missed, tmp_path / "model", encoder=tiny_encoder, repair=False, epochs=8, clean=placeless)
-    gold = invent(60, 2)
-    assert gritner.score(gold, gritner.load(tmp_path / "model").pipe([gold]))["types"]["LOC"]["f1"] > 50
+def test_a_type_that_the_sample_lacks_is_named_and_still_learnt(
+    missed, placeless, invent, tiny_encoder, tmp_path, caplog
+):
+    model, gold = tmp_path / "model", invent(60, 2)
+    report = gritner.train(missed, model, encoder=tiny_encoder, repair=False, epochs=8, clean=placeless)
+    assert "no example of: LOC" in caplog.text
+    assert f"{len(placeless.sentences)} checked" in report["labels"]
+    assert gritner.score(gold, gritner.load(model).pipe([gold]))["types"]["LOC"]["f1"] > 50
 
 
 def test_a_run_that_stops_while_closing_goes_on(missed, tiny_encoder, tmp_path, monkeypatch):
@@ -171,15 +175,6 @@ def test_a_run_that_stops_while_closing_goes_on(missed, tiny_encoder, tmp_path, 
     assert weights.read_bytes() != whole.read_bytes()
     train(tmp_path / "resumed")
     assert weights.read_bytes() == whole.read_bytes()
-
-
-def test_a_type_that_the_sample_lacks_is_named(missed, tiny_encoder, tmp_path, caplog):
-    clean = Document.from_tokens([["Hugo", "sings"]], [["B-PER", "O"]])
-    report = gritner.train(
-        missed, tmp_path / "model", encoder=tiny_encoder, repair=False, epochs=1, clean=clean
-    )
-    assert "no example of: LOC" in caplog.text
-    assert "1 checked" in report["labels"]
 
 
 def test_a_token_is_judged_by_its_word_and_not_by_a_mark_before_it():
