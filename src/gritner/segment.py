@@ -33,7 +33,8 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.V1,
 )
-_PUNCTUATION = ".,;:?()\"'“”‘’«»-"
+ORDINARY_MARKS = ".,;:()\"'“”‘’-"
+_PUNCTUATION = ORDINARY_MARKS + "?«»"
 _LETTERS = regex.compile(r"\p{L}{3}")  # With fewer, as in n't, the marks are part of the word.
 _PARTS = regex.compile(r"[-/]|[^-/]+")
 _COMPOUND = regex.compile(r"(?=.*\p{L}{3})[^-/]+(?:[-/][^-/]+)+")

@@ -177,6 +177,15 @@ def test_a_run_that_stops_while_closing_goes_on(missed, tiny_encoder, tmp_path, 
     assert weights.read_bytes() == whole.read_bytes()
 
 
+def test_one_checked_sentence_is_enough(missed, tiny_encoder, tmp_path, caplog):
+    clean = Document.from_tokens([["Hugo", "sings"]], [["B-PER", "O"]])
+    report = gritner.train(
+        missed, tmp_path / "model", encoder=tiny_encoder, repair=False, epochs=1, clean=clean
+    )
+    assert "no example of: LOC" in caplog.text
+    assert "1 checked" in report["labels"]
+
+
 def test_a_token_is_judged_by_its_word_and_not_by_a_mark_before_it():
     sentences = sentences_in([Document.from_tokens([["“Paris,", "is", "(large)", "."]])], Notes())
     read = make_repairer(None, "en", None).read

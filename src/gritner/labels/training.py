@@ -9,7 +9,7 @@ import numpy as np
 from gritner.document import spans_from_tags
 from gritner.errors import GritnerError
 from gritner.labels import matrix, relabelling
-from gritner.labels.pairing import Pairing, pair_up
+from gritner.labels.pairing import Checked, Pairing, pair_up
 from gritner.labels.probes import standardised
 from gritner.labels.tokens import Tokens, frozen_features
 from gritner.metrics.scores import tally
@@ -40,7 +40,7 @@ def through_wrong_labels(run: Run, clean: list[Sentence] | None, noise_layer: bo
         return beliefs
 
     helped = f"with {len(known):,} checked sentences" if known else "with no checked sentence"
-    closing = _closing_sentences(run, pairing)
+    closing = _closing_sentences(run, pairing, known)
     recipe = replace(run.recipe, are_beliefs=True)
     return replace(
         run,
@@ -53,7 +53,7 @@ def through_wrong_labels(run: Run, clean: list[Sentence] | None, noise_layer: bo
     )
 
 
-def _closing_sentences(run: Run, pairing: Pairing) -> list[Sentence]:
+def _closing_sentences(run: Run, pairing: Pairing, known: dict[Sentence, Checked | None]) -> list[Sentence]:
     """The sample, if ending on it helps. Relabelled sentences keep its thin types from being forgotten."""
     drawn = [one for one in pairing.checked if one.is_random]
     given = {(one.place, span) for one in drawn for span in run.train[one.place].spans}
@@ -61,7 +61,6 @@ def _closing_sentences(run: Run, pairing: Pairing) -> list[Sentence]:
     is_good = tally(len(true), len(given), len(true & given))["f1"] >= GOOD_F1
     if is_good or len(drawn) + len(pairing.separate) < MIN_CLOSING_SENTENCES:
         return []
-    known = pairing.known(run.train)
     counts = Counter(tag for sentence, checked in known.items() for tag in (checked or sentence).tags)
     closing = set(known)
     for opener in run.tag_set.tags[1::2]:

@@ -7,9 +7,10 @@ import numpy as np
 from gritner.knowledge.lexicon import Lexicon
 from gritner.repair.shortlist import FIXED, FREE
 from gritner.repair.spacing import log_priors
+from gritner.segment import ORDINARY_MARKS
 
 _HYPHENS = frozenset("-¬‐⸗")
-_ORDINARY_EDGES = frozenset([*".,;:()\"'“”‘’-", "'s", "’s", "--", "..."])
+_ORDINARY_EDGES = frozenset([*ORDINARY_MARKS, "'s", "’s", "--", "..."])
 _RARE_LOG_PRIOR, _UNKNOWN_LOG_PRIOR = -12.5, -19
 _MAX_RUN = 5
 
