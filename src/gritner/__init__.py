@@ -1,5 +1,6 @@
 """Named-entity recognition for text with typos and OCR errors."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,9 @@ if TYPE_CHECKING:
     from gritner.api.tagging import load as load
     from gritner.api.tagging import tag as tag
     from gritner.api.training import train as train
+
+# ONNX Runtime reads this once, as it starts. Worker processes inherit it, and import gritner too.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # Each function's module is imported on first use, so that `import gritner` stays instant.
 _MODULE_OF = {
