@@ -1,6 +1,7 @@
 """The errors that users see."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from os import PathLike
 from types import ModuleType
@@ -22,6 +23,27 @@ class InputError(GritnerError):
         return f"{place}: {self.problem}"
 
 
+_is_command_line = False
+
+
+@contextmanager
+def on_command_line() -> Iterator[None]:
+    global _is_command_line
+    _is_command_line = True
+    try:
+        yield
+    finally:
+        _is_command_line = False
+
+
+def option(name: str, value: str | bool | None = None) -> str:
+    """A setting as the user writes it: `--no-repair` on the command line, and `repair=False` in Python."""
+    if not _is_command_line:
+        return name if value is None else f"{name}={value!r}"
+    flag = name.rstrip("_").replace("_", "-")
+    return f"--{'no-' * (value is False)}{flag}" + (f" {value}" if isinstance(value, str) else "")
+
+
 def check_choice(option: str, value: str, choices: Sequence[str]) -> None:
     if value not in choices:
         raise GritnerError(f"{option} cannot be {value!r}; choose one of {', '.join(choices)}.")
@@ -30,7 +52,7 @@ def check_choice(option: str, value: str, choices: Sequence[str]) -> None:
 def check_positive(**options: float | None) -> None:
     for name, value in options.items():
         if value is not None and not 0 < value < float("inf"):
-            raise GritnerError(f"--{name.replace('_', '-')} must be more than 0, not {value}.")
+            raise GritnerError(f"{option(name)} must be more than 0, not {value}.")
 
 
 def require(module: str, extra: str) -> ModuleType:

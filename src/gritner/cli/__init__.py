@@ -7,7 +7,7 @@ import sys
 import typer
 
 from gritner.cli import files, knowledge, labels, noise, serving, tagging, training
-from gritner.errors import GritnerError
+from gritner.errors import GritnerError, on_command_line
 from gritner.progress import log
 
 app = typer.Typer(
@@ -39,7 +39,8 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     try:
-        app(_spread(sys.argv[1:]))
+        with on_command_line():
+            app(_spread(sys.argv[1:]))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
