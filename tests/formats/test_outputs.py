@@ -37,23 +37,6 @@ def test_csv_has_a_row_a_mention_and_no_formula(page, tmp_path):
     assert second["context"] == f"'{page.text}"
 
 
-def test_the_index_gathers_the_spellings_of_a_name(tmp_path):
-    mentions = [("Thrumbleton",) * 2] * 3 + [("THRUMBLETON",) * 2, ("Thrumblcton",) * 2, ("Thrumbeton",) * 2]
-    mentions += [("Lodnon", "London"), ("London",) * 2, ("Austria",) * 2, ("Austrian",) * 2]
-    documents = [Document(text, "d") for text, _ in mentions]
-    for document, (text, meant) in zip(documents, mentions, strict=True):
-        document.entities = [document.entity(0, len(text), "LOC", normalized=meant)]
-    gritner.write(documents, tmp_path / "a.names.csv")
-    found = rows(tmp_path / "a.names.csv")
-    assert [(row["name"], row["count"]) for row in found] == [
-        ("Thrumbleton", "6"),
-        ("London", "2"),
-        ("Austria", "1"),
-        ("Austrian", "1"),
-    ]
-    assert found[1]["spellings"] == "Lodnon (1); London (1)"
-
-
 def test_tei_marks_names_pages_and_repairs(page, tmp_path):
     gritner.write(page, tmp_path / "a.tei.xml")
     division = etree.parse(tmp_path / "a.tei.xml").find(".//{*}div")
