@@ -3,9 +3,19 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple, Protocol
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, Protocol, get_args, get_origin, get_type_hints
 
 Scheme = Literal["bio", "iob1", "bioes"]
+
+OTHER_KEYS = "meta"  # The field that holds the keys of an input which are not ours.
+
+
+class Written(NamedTuple):
+    """Marks an optional field that JSON holds even when it is not set: always, or beside another field."""
+
+    beside: str | None = None
 
 
 class Token(NamedTuple):
@@ -54,18 +64,34 @@ class Repair(NamedTuple):
     start: int
     end: int
     text: str
+    confidence: float | None = None  # The chance that this respelling is right.
+
+
+class Candidate(NamedTuple):
+    """An entry of an authority list that an entity may refer to."""
+
+    ref: str
+    confidence: float | None = None
+    name: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Entity:
+    """A field added here or to `Repair` reaches JSON, tables, workers and spaCy, through `fields_of`."""
+
     start: int
     end: int
     text: str
     label: str
-    confidence: float | None = None
-    normalized: str | None = None  # The repaired spelling, on entities that a tagger found.
+    confidence: Annotated[float | None, Written()] = None
+    normalized: Annotated[str | None, Written()] = None  # The repaired spelling, if a tagger found it.
     page: int | None = None
-    boxes: tuple[Box, ...] = ()
+    boxes: Annotated[tuple[Box, ...], Written(beside="page")] = ()
+    group: str | None = None  # The same for every mention of one person or place.
+    ref: str | None = None  # Its identifier in an authority list.
+    ref_confidence: float | None = None
+    candidates: tuple[Candidate, ...] = ()  # Possible links, kept for review.
+    meta: dict[str, Any] = field(default_factory=dict, hash=False)  # The input entity's other keys.
 
     @property
     def correction(self) -> str | None:
@@ -84,6 +110,8 @@ class Document:
     pages: list[Page] = field(default_factory=list)
     source: str | None = None  # The file that it was read from.
     meta: dict[str, Any] = field(default_factory=dict)  # The input record's other fields.
+    breaks: list[int] = field(default_factory=list)  # Sorted offsets that no sentence or name may cross.
+    language: str | None = None
 
     @classmethod
     def from_tokens(
@@ -116,9 +144,13 @@ class Document:
 
     def entity(self, start: int, end: int, label: str, **fields: Any) -> Entity:
         """An entity at these offsets, with its text and its place on the page filled in."""
-        entity = Entity(start, end, self.text[start:end], label, **fields)
+        return self.placed(Entity(start, end, self.text[start:end], label, **fields))
+
+    def placed(self, entity: Entity) -> Entity:
+        """The entity with the page and boxes that its offsets have here."""
         if not self.pages:
             return entity
+        start, end = entity.start, entity.end
         page = self.pages[max(bisect_right(self.pages, start, key=lambda page: page.start) - 1, 0)]
         words = self.words[overlapping(self.words, start, end)]
         boxes = dict.fromkeys(box for word in words for box in word.boxes)
@@ -133,6 +165,29 @@ class Document:
                 pieces += [self.text[start : repair.start], repair.text]
                 start = repair.end
         return "".join(pieces) + self.text[start:end]
+
+
+class Field(NamedTuple):
+    kind: Any  # Its type when it is set.
+    is_always_written: bool
+    written_with: str | None
+
+
+def fields_of(item: type) -> dict[str, Field]:
+    """The fields of an entity, a repair or one of their parts, in order."""
+    return _declared_fields(item)
+
+
+@cache
+def _declared_fields(item: type) -> dict[str, Field]:
+    fields = {}
+    for name, kind in get_type_hints(item, include_extras=True).items():
+        kind, mark = get_args(kind) if get_origin(kind) is Annotated else (kind, None)
+        is_required = not isinstance(kind, UnionType) and get_origin(kind) is None
+        if isinstance(kind, UnionType):
+            (kind,) = set(get_args(kind)) - {NoneType}
+        fields[name] = Field(kind, is_required or mark == Written(), mark.beside if mark else None)
+    return fields
 
 
 class _Placed(Protocol):

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
+from typing import Any
 
 from gritner.document import Document, PageWord, Repair, Token, overlapping
 
@@ -12,7 +13,7 @@ def rewritten(document: Document, repairs: list[Repair]) -> Document:
     if document.sentences is not None:
         repairs = list(_within_tokens(repairs, [token for tokens in document.sentences for token in tokens]))
     ends = [repair.end for repair in repairs]
-    shifts = list(accumulate((len(text) - (end - start) for start, end, text in repairs), initial=0))
+    shifts = list(accumulate((len(one.text) - (one.end - one.start) for one in repairs), initial=0))
 
     def moved(offset: int, is_end: bool = False) -> int:
         passed = bisect_right(ends, offset)
@@ -37,9 +38,14 @@ def rewritten(document: Document, repairs: list[Repair]) -> Document:
             word = word._replace(start=first.start, boxes=first.boxes + word.boxes)
         words.append(word)
     pages = [page._replace(start=moved(page.start)) for page in document.pages]
-    return replace(
-        document, text=text, entities=entities, sentences=sentences, repairs=[], words=words, pages=pages
-    )
+    breaks = sorted(set(map(moved, document.breaks)))
+    moved_along: dict[str, Any] = {
+        "entities": entities,
+        "sentences": sentences,
+        "words": words,
+        "pages": pages,
+    }
+    return replace(document, text=text, repairs=[], breaks=breaks, **moved_along)
 
 
 def _within_tokens(repairs: list[Repair], tokens: list[Token]) -> Iterator[Repair]:

@@ -8,7 +8,7 @@ import pytest
 from pyarrow import parquet
 
 import gritner
-from gritner.formats.jsonl import to_record
+from gritner.formats.arrow import found_columns
 from gritner.serving.cluster import connected
 
 
@@ -50,7 +50,7 @@ def test_a_killed_actor_changes_nothing(ray, run, write, invent, tiny_model, tmp
         gritner.tag(tmp_path / "in" / f"{seed}.jsonl", tmp_path / "one.jsonl", model=tiny_model)
         assert (tmp_path / "out" / f"{seed}.jsonl").read_text() == (tmp_path / "one.jsonl").read_text()
     rows = parquet.read_table(tmp_path / "out" / "table.parquet").to_pylist()
-    assert rows[0]["entities"] == to_record(gritner.load(tiny_model)("Hugo left Paris"))["entities"]
+    assert [rows[0]["entities"]] == as_cells([gritner.load(tiny_model)("Hugo left Paris")])
     assert rows[1] == {"year": 1902, "text": None, "entities": [], "repairs": []}
 
     command = ["tag-shards", tmp_path / "in", "-o", tmp_path / "out", "--model", tiny_model]
@@ -59,6 +59,10 @@ def test_a_killed_actor_changes_nothing(ray, run, write, invent, tiny_model, tmp
     assert (tmp_path / "out" / "0.jsonl").stat().st_mtime_ns == written
     assert "other inputs or options" in run(*command, "--min-confidence", 0.5).err
     assert (tmp_path / "out" / "_SUCCESS").exists()
+
+
+def as_cells(documents):
+    return found_columns(list(documents))["entities"].to_pylist()
 
 
 def test_a_bad_shard_is_named_and_the_rest_are_written(ray, run, write, tiny_model, tmp_path, monkeypatch):
@@ -75,5 +79,5 @@ def test_a_dataset_gains_its_entities(ray, invent, tiny_model):
     texts = invent(20).text.splitlines()
     dataset = ray.data.from_items([{"body": text} for text in texts])
     rows = gritner.tag_dataset(dataset, column="body", model=tiny_model, workers=1).take_all()
-    expected = {one.text: to_record(one)["entities"] for one in gritner.load(tiny_model).pipe(texts)}
+    expected = dict(zip(texts, as_cells(gritner.load(tiny_model).pipe(texts)), strict=True))
     assert {row["body"]: row["entities"] for row in rows} == expected

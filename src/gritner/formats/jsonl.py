@@ -7,32 +7,22 @@ from pathlib import Path
 from gritner.document import Box, Document, Entity, Page, PageWord, Repair, Token
 from gritner.formats import records
 from gritner.formats.base import Notes
-from gritner.formats.records import Record, RecordError
+from gritner.formats.fields import Record, RecordError, from_json, to_json
 from gritner.formats.source import Source
-
-
-def _entity_record(entity: Entity) -> Record:
-    record = {
-        "start": entity.start,
-        "end": entity.end,
-        "text": entity.text,
-        "label": entity.label,
-        "confidence": entity.confidence,
-        "normalized": entity.normalized,
-    }
-    if entity.page is not None:
-        record |= {"page": entity.page, "boxes": [box._asdict() for box in entity.boxes]}
-    return record
 
 
 def to_record(document: Document) -> Record:
     record: Record = {
         "id": document.id,
         "text": document.text,
-        "entities": [_entity_record(entity) for entity in document.entities],
+        "entities": [to_json(entity) for entity in document.entities],
     }
     if document.repairs:
-        record["repairs"] = [repair._asdict() for repair in document.repairs]
+        record["repairs"] = [to_json(repair) for repair in document.repairs]
+    if document.language:
+        record["language"] = document.language
+    if document.breaks:
+        record["breaks"] = document.breaks
     if document.sentences is not None:
         record["token_offsets"] = document.sentences
     if document.pages:
@@ -47,22 +37,25 @@ def _box(page: int, *edges: float) -> Box:
 
 def _entity(record: Record, text: str) -> Entity:
     start, end = records.checked_offsets(text, record["start"], record["end"], record.get("text"))
-    normalized, page = record.get("normalized"), record.get("page")
-    return Entity(
-        start,
-        end,
-        text[start:end],
-        records.label_of(record["label"]),
-        records.number_or_none(record.get("confidence")),
-        None if normalized is None else records.text_of(normalized, "normalized"),
-        None if page is None else int(page),
-        tuple(_box(*Box(**box)) for box in record.get("boxes") or ()),
+    checked = {
+        "start": start,
+        "end": end,
+        "text": text[start:end],
+        "label": records.label_of(record["label"]),
+    }
+    return from_json(Entity, record | checked)
+
+
+def _are_offsets(value: object, text: str) -> bool:
+    return (
+        isinstance(value, list)
+        and all(type(offset) is int for offset in value)
+        and all(before <= after for before, after in pairwise([0, *value, len(text)]))
     )
 
 
 def _check_order(items: Iterable[Token | PageWord | Repair], text: str, key: str) -> None:
-    edges = chain([0], (edge for item in items for edge in (item.start, item.end)), [len(text)])
-    if not all(type(after) is int and before <= after for before, after in pairwise(edges)):
+    if not _are_offsets([edge for item in items for edge in (item.start, item.end)], text):
         raise RecordError(f'the offsets in "{key}" are out of order or outside the text')
 
 
@@ -89,8 +82,9 @@ def _to_document(record: Record, source: Source) -> Document:
     document = records.start_document(record, "entities", "repairs", "token_offsets", "page_layout")
     if not source.options.ignore_labels:
         document.entities = [_entity(entity, document.text) for entity in record.get("entities") or ()]
-    for repair in record.get("repairs") or ():
-        document.repairs.append(Repair(repair["start"], repair["end"], records.text_of(repair["text"])))
+    document.repairs = [from_json(Repair, repair) for repair in record.get("repairs") or ()]
+    if record.get("breaks") and _are_offsets(record["breaks"], document.text):
+        document.breaks = document.meta.pop("breaks")
     _check_order(document.repairs, document.text, "repairs")
     if "token_offsets" in record:
         document.sentences = [[Token(*token) for token in tokens] for tokens in record["token_offsets"]]

@@ -10,18 +10,12 @@ from typing import Any
 from gritner.document import Document, Entity
 from gritner.errors import InputError
 from gritner.formats.base import Format, Notes
+from gritner.formats.fields import Record, RecordError, text_of
 from gritner.formats.source import Source
 from gritner.formats.spans import in_order
 
-Record = dict[str, Any]
-
 _START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _SAMPLE_RECORDS = 20
-
-
-class RecordError(ValueError):
-    """What is wrong with one record. The reader adds the file and the line."""
 
 
 def is_json(source: Source) -> bool:
@@ -59,13 +53,6 @@ def sample(source: Source) -> list[Record]:
             for _, record in islice(_records(source), _SAMPLE_RECORDS):
                 source.json_sample += [record] if isinstance(record, dict) else []
     return source.json_sample
-
-
-def text_of(value: Any, key: str = "text") -> str:
-    """A string from a record. Half of an emoji, as truncated messages have, becomes U+FFFD."""
-    if not isinstance(value, str):
-        raise RecordError(f'"{key}" must be a string, but is {json.dumps(value)[:40]}')
-    return _SURROGATE.sub("\ufffd", value)
 
 
 def start_document(record: Record, *own_keys: str) -> Document:

@@ -1,16 +1,24 @@
 """Cutting documents into pieces that can be tagged apart, and putting the results together again."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
-from gritner.document import Document, Page, Repair, Token, overlapping
+from gritner.document import Document, Entity, Page, Repair, Token, overlapping
+from gritner.formats.fields import Record, from_json, to_json
 from gritner.segment import stretches_of
 
 WHOLE_CHARACTERS = 30_000  # A shorter document is not worth cutting.
 
-Findings = list[list[list[Any]]]  # A piece's entities and its repairs, as plain rows.
+
+class Findings(TypedDict):
+    """What a tagger added to a piece, as JSON can hold it."""
+
+    entities: list[Record]
+    repairs: list[Record]
+    language: str | None
 
 
 class Piece(NamedTuple):
@@ -28,6 +36,9 @@ def pieces_of(document: Document) -> Iterator[Piece]:
     places = [Token(tokens[0].start, tokens[-1].end) for tokens in sentences]
     for start, end in pairwise([0, *starts, len(document.text)]):
         excerpt = Document(document.text[start:end], pages=[Page(1, 0)] if document.pages else [])
+        excerpt.language = document.language
+        inside = slice(bisect_right(document.breaks, start), bisect_left(document.breaks, end))
+        excerpt.breaks = [offset - start for offset in document.breaks[inside]]
         excerpt.words = [
             word._replace(start=word.start - start, end=word.end - start, boxes=())
             for word in document.words[overlapping(document.words, start, end)]
@@ -44,19 +55,25 @@ def pieces_of(document: Document) -> Iterator[Piece]:
 
 
 def findings_of(excerpt: Document) -> Findings:
-    entities = [[one.start, one.end, one.label, one.confidence, one.normalized] for one in excerpt.entities]
-    return [entities, [list(repair) for repair in excerpt.repairs]]
+    return Findings(
+        entities=list(map(to_json, excerpt.entities)),
+        repairs=list(map(to_json, excerpt.repairs)),
+        language=excerpt.language,
+    )
+
+
+def _shifted(records: list[Record], shift: int) -> Iterator[Record]:
+    return (one | {"start": one["start"] + shift, "end": one["end"] + shift} for one in records)
 
 
 def assembled(results: Iterator[tuple[Piece, Findings]]) -> Iterator[Document]:
     tagged = None
-    for (document, shift, _, is_last), (entities, repairs) in results:
-        tagged = tagged or replace(document, entities=[], repairs=[])
+    for (document, shift, _, is_last), found in results:
+        tagged = tagged or replace(document, entities=[], repairs=[], language=found["language"])
         tagged.entities += [
-            document.entity(start + shift, end + shift, label, confidence=confidence, normalized=normalized)
-            for start, end, label, confidence, normalized in entities
+            document.placed(from_json(Entity, one)) for one in _shifted(found["entities"], shift)
         ]
-        tagged.repairs += [Repair(start + shift, end + shift, text) for start, end, text in repairs]
+        tagged.repairs += [from_json(Repair, one) for one in _shifted(found["repairs"], shift)]
         if is_last:
             yield tagged
             tagged = None
