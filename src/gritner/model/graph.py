@@ -73,7 +73,7 @@ class _Graph:
         self.constants: list[TensorProto] = []
         self.quantised_rows: dict[str, tuple[str, str]] = {}
         self.stored: dict[str, tuple[Path, str]] = {}
-        for file in source.folder.glob("model*.safetensors"):
+        for file in source.weight_files():
             with safe_open(file, "numpy") as tensors:
                 self.stored |= {_bert_name(name): (file, name) for name in tensors.keys()}  # noqa: SIM118
 

@@ -27,7 +27,7 @@ def can_run(source: ModelSource) -> bool:
         config.get("model_type") in _FAMILIES
         and config.get("hidden_act", config.get("activation")) == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
-        and any(source.folder.glob("model*.safetensors"))
+        and all(file.suffix == ".safetensors" for file in source.weight_files())
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
+from gritner.document import split_tag
 from gritner.errors import GritnerError, InputError
 from gritner.progress import log
 from gritner.storage import MANIFEST, StrPath, cache_path, read_manifest, replacing
@@ -23,7 +24,7 @@ NEEDS_MANIFEST = "trained_by_gritner"  # A key of config.json, so that a lost ma
 
 _SETTINGS = ["config.json", "tokenizer*", "special_tokens_map.json", "added_tokens.json"]
 _VOCABULARIES = ["vocab.*", "merges.txt", "*.model"]
-_WEIGHTS = ["model*.safetensors*", "pytorch_model*.bin*"]  # In order of preference.
+_WEIGHT_FILES = (WEIGHTS, "pytorch_model.bin")  # In order of preference. Either may come in shards.
 _SECTIONS: dict[str, dict[str, Any]] = {
     "calibration": {
         "temperature": int | float,
@@ -60,8 +61,12 @@ class ModelSource:
 
     def fingerprint(self) -> list[tuple[str, int, int]]:
         """Changes whenever the model's settings or weights do."""
-        files = sorted(path for pattern in _SETTINGS + _WEIGHTS for path in self.folder.glob(pattern))
+        files = sorted(path for pattern in _SETTINGS for path in self.folder.glob(pattern))
+        files += self.weight_files()
         return [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+
+    def weight_files(self) -> list[Path]:
+        return _weight_files(self.folder)
 
     def tokenizer_files(self) -> list[Path]:
         return [path for pattern in _SETTINGS[1:] + _VOCABULARIES for path in self.folder.glob(pattern)]
@@ -89,6 +94,12 @@ def find_model(model: StrPath) -> ModelSource:
         raise InputError(
             source.name, f"this model is not a token classifier; choose one such as {DEFAULT_MODEL}"
         )
+    if not any(split_tag(tag)[0] == "O" for tag in source.tags):
+        raise InputError(
+            source.name,
+            f"its tags ({', '.join(source.tags[:5])}) do not say which words are outside any entity; "
+            "name them O, B-PER, I-PER and so on under id2label in its config.json",
+        )
     return _with_weights(source)
 
 
@@ -97,8 +108,18 @@ def find_encoder(model: StrPath) -> ModelSource:
     return _with_weights(_find(model))
 
 
+def _weight_files(folder: Path) -> list[Path]:
+    """Those that transformers would read, if all are there. Other files of weights may lie beside them."""
+    for name in _WEIGHT_FILES:
+        shards = read_settings(folder / f"{name}.index.json").get("weight_map", {}).values()
+        for files in ([folder / name], sorted({folder / shard for shard in shards})):
+            if files and all(file.is_file() for file in files):
+                return files
+    return []
+
+
 def _with_weights(source: ModelSource) -> ModelSource:
-    if not any(any(source.folder.glob(pattern)) for pattern in _WEIGHTS):
+    if not source.weight_files():
         if source.manifest and not source.manifest["is_finished"]:
             raise InputError(source.name, "training stopped before its first checkpoint; run it again")
         raise InputError(source.name, f"the model has no weights: {WEIGHTS} is missing")
@@ -142,14 +163,22 @@ def read_settings(path: Path) -> dict[str, Any]:
 
 
 def _fetched(name: str) -> Path:
-    """A hub model's folder. Once it is whole we note where, so later runs need no network or hub client."""
-    note = cache_path("hub", name)
-    if note.exists() and ((folder := Path(note.read_text("utf-8"))) / "config.json").exists():
-        return folder
+    """A hub model's folder. Once it is whole we note its files, so later runs need no network or client."""
+    note = cache_path("hub", name).with_suffix(".json")
+    noted = read_settings(note)
+    if noted and all((Path(noted["folder"]) / file).exists() for file in noted["files"]):
+        return Path(noted["folder"])
     folder = _download(name)
+    files = [path.name for path in folder.iterdir()]
     with replacing(note) as draft:
-        draft.write_text(str(folder), "utf-8")
+        draft.write_text(json.dumps({"folder": str(folder), "files": files}), "utf-8")
     return folder
+
+
+def _looks_whole(folder: Path) -> bool:
+    has_vocabulary = any(any(folder.glob(pattern)) for pattern in ["tokenizer.json", *_VOCABULARIES])
+    has_settings = all((folder / name).exists() for name in ("config.json", "tokenizer_config.json"))
+    return has_vocabulary and has_settings and bool(_weight_files(folder))
 
 
 def _download(name: str) -> Path:
@@ -158,10 +187,13 @@ def _download(name: str) -> Path:
     patterns = [*_SETTINGS, *_VOCABULARIES, MANIFEST, GAZETTEER, f"{LEXICON}/*", f"{SENTENCES}/*"]
     log.info(f"Fetching the model {name}.")
     try:
-        for weights in _WEIGHTS:
-            folder = Path(snapshot_download(name, allow_patterns=[*patterns, weights]))
-            if any(folder.glob(weights)):
+        for weights in map(Path, _WEIGHT_FILES):
+            wanted = [*patterns, f"{weights}*", f"{weights.stem}-*-of-*{weights.suffix}"]
+            folder = Path(snapshot_download(name, allow_patterns=wanted))
+            if _weight_files(folder):
                 break
+        if not _looks_whole(folder):  # Offline, the client hands over whatever it has. A dry run then fails.
+            snapshot_download(name, allow_patterns=wanted, dry_run=True)
     except (errors.HFValidationError, errors.HfHubHTTPError) as error:
         raise GritnerError(
             f"There is no folder named {name}, and huggingface.co has no model of that name for you. "
@@ -169,7 +201,7 @@ def _download(name: str) -> Path:
         ) from error
     except OSError as error:
         raise GritnerError(
-            f"The model {name} is not on this machine, and huggingface.co did not supply it. "
+            f"The model {name} is not whole on this machine, and huggingface.co did not supply it. "
             "Check the name and the network, or give the folder of a model."
         ) from error
     return folder
