@@ -8,6 +8,7 @@ import pytest
 import gritner
 from gritner import Document, GritnerError
 from gritner.api import knowledge
+from gritner.knowledge.lexicon import Lexicon
 from gritner.noise.typos import with_typos
 
 
@@ -87,3 +88,10 @@ def test_a_damaged_folder_gets_a_message(write, tmp_path, part):
     with pytest.raises(GritnerError, match="again"):
         gritner.search(tmp_path / "kb", "text")
         gritner.load(kb=tmp_path / "kb")
+
+
+def test_adapting_keeps_no_word_that_was_seen_once(write, tmp_path, prose):
+    text = f"{prose} Ask Qwixbolt Zarnhovey. Then Qwixbolt left. The password is xkqzvbrtl."
+    gritner.index([], tmp_path / "kb", adapt=write("a.txt", text))
+    words = set(Lexicon(tmp_path / "kb" / "lexicon").word_model().words)
+    assert words & {"qwixbolt", "zarnhovey", "xkqzvbrtl"} == {"qwixbolt"}

@@ -1,7 +1,7 @@
 """Turning counts of a user's text and names into a lexicon, on top of the built-in one."""
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +93,11 @@ def _word_model(counts: WordCounts, are_names: bool = False, least: int = 1) -> 
         rare = named[:, 0] & ~named[:, 1] & (totals[first] < 2e-5 * totals.sum() + 3)
         pairs = _with_name_row(pairs, np.bincount(second[rare], counts.pair_totals[rare], size))
     forms /= forms.sum(axis=1, keepdims=True)
-    return WordModel(list(index), prior, forms, capitals, name_follows, pairs)
+    kept = (totals >= least) | (np.arange(size) < len(CLASSES))  # A lexicon must not give away the others.
+    pairs, place = pairs.only(kept[pairs.first] & kept[pairs.second]), np.cumsum(kept) - 1
+    pairs.first, pairs.second = place[pairs.first], place[pairs.second]
+    words = list(compress(index, kept))
+    return WordModel(words, prior[kept], forms[kept], capitals[kept], name_follows[kept], pairs)
 
 
 def _pairs(
