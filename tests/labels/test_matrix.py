@@ -96,3 +96,16 @@ def test_synthetic_noise_has_its_matrix(invent, tmp_path, kind, flips, expected)
 )
 def test_mistaken_label_noise_gets_a_message(run, write, options):
     assert run("corrupt", write("clean.conll", CLEAN), "--labels", *options).status == 2
+
+
+def test_a_few_tokens_that_agree_are_not_taken_for_certainty():
+    def result(count):
+        document = gritner.Document.from_tokens(
+            [["Ann", str(n)] for n in range(count)], [["B-PER", "O"]] * count
+        )
+        return gritner.noise_matrix(document, document)
+
+    assert result(1)["matrix"] == [[1, 0], [0, 1]]
+    assert result(1)["tokens_needed"]["PER"] > 20
+    assert result(1)["expected_error"] > 0.5
+    assert result(500)["tokens_needed"] == {"O": 0, "PER": 0}

@@ -127,7 +127,7 @@ def noise_matrix(
     rows = matrix.draw_tokens(true, tokens or len(true), sampling, np.random.default_rng(seed))
     labels = ["O", *tag_set.types]
     counts = matrix.confusions(true[rows], given[rows], len(labels))
-    estimated, sizes = matrix.estimate(counts), counts.sum(axis=1)
+    estimated, doubted, sizes = matrix.estimate(counts), matrix.with_doubt(counts), counts.sum(axis=1)
     if unsampled := [label for label, size in zip(labels, sizes, strict=True) if not size]:
         log.warning(
             f"The sample has no token of {', '.join(unsampled)}; each such row is unknown, and left at 0."
@@ -135,12 +135,12 @@ def noise_matrix(
     result = {
         "labels": labels,
         "matrix": estimated.tolist(),
-        "expected_error": matrix.expected_error(estimated, sizes, sampling),
+        "expected_error": matrix.expected_error(doubted, sizes, sampling),
         "tokens": dict(zip(labels, sizes.tolist(), strict=True)),
         "unsampled": unsampled,
         "target_error": target_error,
         "tokens_needed": dict(
-            zip(labels, matrix.tokens_needed(estimated, sizes, target_error).tolist(), strict=True)
+            zip(labels, matrix.tokens_needed(doubted, sizes, target_error).tolist(), strict=True)
         ),
     }
     if output is not None:

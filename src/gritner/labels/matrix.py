@@ -24,6 +24,14 @@ def smoothed(true: np.ndarray, given: np.ndarray, classes: int) -> np.ndarray:
     return estimate(confusions(true, given, classes) + 0.1)
 
 
+def with_doubt(counts: np.ndarray) -> np.ndarray:
+    """For errors and sample sizes. A row whose few tokens were all labelled alike is not thereby certain.
+
+    Such a row gains one further token, spread evenly over the classes.
+    """
+    return estimate(counts + ((counts > 0).sum(axis=1, keepdims=True) == 1) / len(counts))
+
+
 def draw_tokens(true: np.ndarray, size: int, sampling: str, rng: np.random.Generator) -> np.ndarray:
     """Variable sampling draws `size` tokens in all, and fixed sampling that many of each true class."""
     pools = (
