@@ -102,7 +102,8 @@ def test_a_sample_is_seeded_and_pairs_with_its_source(missed, tmp_path, name):
 
 
 @pytest.mark.parametrize("how", ["part", "separate", "noise layer", "no clean labels"])
-def test_training_gets_through_missed_names(missed, invent, tiny_encoder, tmp_path, f1, how):
+def test_training_gets_through_missed_names(missed, invent, tiny_encoder, tmp_path, f1, how, caplog):
+    caplog.set_level("INFO", "gritner")
     gritner.sample(tmp_path / "true.conll", sample := tmp_path / "sample.conll", n=60)
     options = {
         "part": {"clean": sample},
@@ -114,6 +115,11 @@ def test_training_gets_through_missed_names(missed, invent, tiny_encoder, tmp_pa
         missed, tmp_path / "model", repair=False, **{"encoder": tiny_encoder, "epochs": 8} | options
     )
     assert f1(tmp_path / "model") > 88  # The given labels score 78.
+    for said in (caplog.text, (tmp_path / "model" / "README.md").read_text()):
+        assert "not accuracy" in said
+        assert "F1" not in said
+    with pytest.raises(GritnerError, match="no dev F1"):
+        gritner.compare([tmp_path / "model"] * 2, [1, 2])
 
 
 @pytest.fixture
@@ -282,3 +288,11 @@ def test_surroundings_keep_the_states_and_stay_within_sentences(words):
     assert stem[0].equal(stem[2])
     assert before.any(dim=1).tolist() == [False, True, True, False]
     assert after.any(dim=1).tolist() == [True, True, False, False]
+
+
+def test_audit_reads_the_text_as_its_model_was_trained_to(tiny_model, tmp_path):
+    words, tags = ["Margaret", "Wilsno", "lfet", "Lisbno"], ["B-PER", "I-PER", "O", "B-LOC"]
+    for name, options in {"default": {}, "repaired": {"repair": True}}.items():
+        noisy = Document.from_tokens([words], [tags])
+        gritner.audit(noisy, model=tiny_model, probabilities=tmp_path / f"{name}.npy", **options)
+    assert np.array_equal(np.load(tmp_path / "default.npy"), np.load(tmp_path / "repaired.npy"))

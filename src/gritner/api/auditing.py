@@ -9,7 +9,7 @@ import numpy as np
 
 from gritner.api.files import LabelledInputs, check_apart, process, write
 from gritner.api.labelled import read_sentences, require_training
-from gritner.api.repairing import make_repairer
+from gritner.api.repairing import language_of, make_repairer
 from gritner.document import Document, Span, overlapping
 from gritner.errors import GritnerError, check_choice, check_positive
 from gritner.formats import Inputs, records
@@ -83,10 +83,13 @@ def audit(
         raise GritnerError("There are no labelled entities to check.")
     if clean is not None:
         pairing.report(sentences, tag_set)
-    read: Reader = make_repairer(kb, language, None).read if repair or kb else as_written
-    classifier = Classifier(find_model(model), usable_cores()) if model else None
-    language = language or (classifier.source.manifest.get("language") if classifier else None)
-    name = encoder or ENCODERS[False, language in (None, "en")]
+    source = find_model(model) if model else None
+    own = source.manifest if source else {}
+    language = language_of(language or (None if kb else own.get("language")), kb)
+    is_repaired = repair or kb or own.get("repair")
+    read: Reader = make_repairer(kb, language, None, source).read if is_repaired else as_written
+    classifier = Classifier(source, usable_cores()) if source else None
+    name = encoder or ENCODERS[False, language == "en"]
     verdict = judged(classifier, partial(find_encoder, name), read, sentences, pairing, tag_set, seed)
     found = [one for one in suspects(verdict.tokens, verdict.scores) if one.sentence < len(sentences)][:limit]
     results = [_record(one, sentences[one.sentence]) for one in found]
@@ -172,6 +175,6 @@ def label(
         from_=from_,
         to=to,
         lines=lines,
-        language=language or "en",
+        language=language_of(language, kb),
         ignore_labels=True,
     )

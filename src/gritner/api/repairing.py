@@ -41,6 +41,10 @@ def make_repairer(
     return adapted_repairer(base.lexicon_folder, kept_words(keep))
 
 
+def language_of(language: str | None, kb: StrPath | None) -> str:
+    return (language or "en") if kb is None else KnowledgeBase(kb).checked_language(language)
+
+
 def keep_file(keep: Keep) -> StrPath | None:
     return keep if isinstance(keep, str | os.PathLike) else None
 
@@ -90,6 +94,6 @@ def repair(
         from_=from_,
         to=to,
         lines=lines,
-        language=language or "en",
+        language=language_of(language, kb),
         default_to=AS_INPUT,
     )

@@ -17,6 +17,7 @@ from gritner.errors import GritnerError, InputError, check_choice, check_positiv
 from gritner.formats import open_text
 from gritner.metrics.significance import least_violation
 from gritner.storage import MANIFEST, StrPath
+from gritner.training.card import AS_GIVEN
 
 Runs = StrPath | Iterable[StrPath | float]
 DEFAULT_METHODS = ("clean-only", "noisy-only", "noise-layer", "relabelled", "all-clean")
@@ -62,6 +63,10 @@ def _score_of(run: StrPath | float, metric: str) -> float:
         else:
             with open_text(Path(run) / MANIFEST if Path(run).is_dir() else run) as file:
                 saved = json.load(file)
+            if Path(run).is_dir() and saved["report"]["labels"] != AS_GIVEN:
+                raise InputError(
+                    run, "its dev labels may be wrong, so it has no dev F1; give the output of score --json"
+                )
             saved = [*saved["report"]["scores"].values()][-1] if Path(run).is_dir() else saved
             score = float(saved[metric] if isinstance(saved, dict) else saved)
     except (ValueError, TypeError, LookupError):

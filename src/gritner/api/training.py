@@ -6,9 +6,8 @@ from typing import Any
 
 from gritner.api.files import LabelledInputs
 from gritner.api.labelled import read_sentences, require_training
-from gritner.api.repairing import check_scope
+from gritner.api.repairing import check_scope, language_of
 from gritner.errors import GritnerError, check_choice, check_positive
-from gritner.knowledge.base import KnowledgeBase
 from gritner.model.source import ModelSource, find_encoder
 from gritner.model.torch_engine import has_gpu
 from gritner.retrieval.base import FORMS
@@ -119,10 +118,6 @@ def train(
     if dev is None:
         run.train, run.dev = hold_out(run.train, needed=run.closing)
     return fit(run, output, started)
-
-
-def language_of(language: str | None, kb: StrPath | None) -> str:
-    return (language or "en") if kb is None else KnowledgeBase(kb).checked_language(language)
 
 
 def depths(

@@ -2,6 +2,12 @@
 
 from typing import Any
 
+AS_GIVEN = "as given"  # Only against such dev labels is a score accuracy.
+NOT_ACCURACY = (
+    "Those labels may be wrong, so this is not accuracy. "
+    "To measure that, score the model on checked sentences that it has not seen."
+)
+
 
 def model_card(manifest: dict[str, Any], tags: list[str]) -> str:
     recipe, report = manifest["recipe"], manifest["report"]
@@ -20,7 +26,15 @@ def model_card(manifest: dict[str, Any], tags: list[str]) -> str:
     lines += ["# A named-entity tagger trained by gritner", ""]
     lines += ["Use it with `gritner tag FILE --model FOLDER`, or `gritner.load(FOLDER)`.", ""]
     lines += [f"- {name}: `{str(value).replace('`', ' ')}`" for name, value in facts.items()]
-    if report["scores"]:
+    if report["scores"] and report["labels"] != AS_GIVEN:
+        lines += [
+            "",
+            f"Agreement with the labels of {report['dev_words']:,} words of dev data, in percent:",
+            "",
+        ]
+        lines += [f"- {view} view: {row['f1']:.2f}" for view, row in report["scores"].items()]
+        lines += ["", NOT_ACCURACY]
+    elif report["scores"]:
         lines += [
             "",
             f"Entity scores on {report['dev_words']:,} words of dev data, which training also consulted.",

@@ -23,7 +23,7 @@ from gritner.repair.adaptation import adapted_repairer
 from gritner.repair.reading import Reader, as_written
 from gritner.retrieval.model_context import retrieved_context
 from gritner.storage import StrPath, read_manifest, replacing
-from gritner.training.card import model_card
+from gritner.training.card import AS_GIVEN, NOT_ACCURACY, model_card
 from gritner.training.checkpoints import STATE, Standing, is_resumable
 from gritner.training.corpus import Sentence, TagSet, some_of, word_count
 from gritner.training.evaluation import DevRun
@@ -48,10 +48,14 @@ class Run:
     train: list[Sentence]
     dev: list[Sentence]
     kb: StrPath | None
-    labels: str = "as given"  # For the model card.
+    labels: str = AS_GIVEN  # For the model card.
     labeller: Labeller | None = None  # Replaces the given labels of both sets.
     labeller_inputs: object = None  # What else it depends on, to tell one run from another.
     closing: list[Sentence] = field(default_factory=list)  # Of `train`, those to learn alone at the end.
+
+    @property
+    def measure(self) -> str:
+        return "Dev F1" if self.labels == AS_GIVEN else "Agreement with the dev labels"
 
     def key(self) -> str:
         digest = hashlib.sha256(repr((self.recipe, self.labels, self.labeller_inputs, str(self.kb))).encode())
@@ -81,12 +85,12 @@ def fit(run: Run, output: StrPath, started: float) -> dict[str, Any]:
         _add_contexts(run, folder)
     hinter = Hinter.of(replace(run.source, folder=folder, manifest=manifest))
     maker = ExampleMaker(recipe, run.tag_set, read, hinter, WindowCutter(run.source))
-    loop = Loop(network, maker, folder, accelerator, started)
+    loop = Loop(network, maker, folder, accelerator, started, run.measure)
     loop.run(run.train, run.dev, run.closing, _training_seconds(run, loop))
     if accelerator.is_main_process:
         manifest |= _assessment(run, folder, maker, loop.standing)
         manifest["report"]["minutes"] = round(loop.seconds / 60, 1)
-        _finish(folder, manifest, run.tag_set.tags)
+        _finish(folder, manifest, run)
     accelerator.wait_for_everyone()
     return dict(read_manifest(folder, KIND, FORMAT)["report"])
 
@@ -154,13 +158,15 @@ def _assessment(run: Run, folder: Path, maker: ExampleMaker, standing: Standing)
     return {"calibration": calibration._asdict(), "report": report}
 
 
-def _finish(folder: Path, manifest: dict[str, Any], tags: list[str]) -> None:
-    (folder / "README.md").write_text(model_card(manifest, tags), "utf-8")
+def _finish(folder: Path, manifest: dict[str, Any], run: Run) -> None:
+    (folder / "README.md").write_text(model_card(manifest, run.tag_set.tags), "utf-8")
     update_manifest(folder, manifest | {"is_finished": True})
     for name in (STATE, TARGETS):
         (folder / name).unlink(missing_ok=True)
     for leftover in folder.glob(".*.partial"):  # From a kill during a write.
         shutil.rmtree(leftover)
     views = manifest["report"]["scores"].items()
-    scores = "".join(f" Dev F1, {view} view: {row['f1']:.2f}." for view, row in views)
+    scores = "".join(f" {run.measure}, {view} view: {row['f1']:.2f}." for view, row in views)
+    if scores and run.labels != AS_GIVEN:
+        scores += f" {NOT_ACCURACY}"
     log.info(f"{folder}: trained in {manifest['report']['minutes']} minutes.{scores}")

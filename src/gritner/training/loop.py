@@ -48,9 +48,16 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 class Loop:
     def __init__(
-        self, network: Network, maker: ExampleMaker, folder: Path, accelerator: Accelerator, started: float
+        self,
+        network: Network,
+        maker: ExampleMaker,
+        folder: Path,
+        accelerator: Accelerator,
+        started: float,
+        measure: str,
     ) -> None:
-        """`started` is when the command began, by `time.monotonic`."""
+        """`started` is when the command began, by `time.monotonic`. `measure` names the dev score."""
+        self._measure = measure
         self._network, self._maker, self._folder, self._accelerator = network, maker, folder, accelerator
         self._recipe = maker.recipe
         network.to(accelerator.device)
@@ -173,7 +180,7 @@ class Loop:
             standing.history.append(
                 {"minutes": round(self.seconds / 60, 2), "words": standing.words, "dev_f1": f1}
             )
-            log.info(f"Dev F1 at {standing.progress:.0%}: {f1:.2f}")
+            log.info(f"{self._measure} at {standing.progress:.0%}: {f1:.2f}")
         if is_best:
             self._network.save_weights(self._folder / WEIGHTS)
         standing.seconds = self.seconds
