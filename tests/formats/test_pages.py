@@ -1,6 +1,8 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from lxml import etree
 
 import gritner
@@ -97,6 +99,60 @@ def test_entities_are_written_back_once_and_read_again(write, tmp_path, content,
             .get("custom")
             .startswith("readingOrder {index:0;} place {offset:3; length:3;")
         )
+
+
+LINES = ["The Parisian train from  Paris went to Paris, New", "York New", "York and Lon-", "don (Paris)."]
+WHOLE_LINES = {
+    "alto": "<alto><Layout><Page><TextBlock>{}</TextBlock></Page></Layout></alto>".format(
+        "".join(f'<TextLine><String CONTENT="{line}"/></TextLine>' for line in LINES)
+    ),
+    "page": "<PcGts><Page><TextRegion>{}</TextRegion></Page></PcGts>".format(
+        "".join(f"<TextLine><TextEquiv><Unicode>{line}</Unicode></TextEquiv></TextLine>" for line in LINES)
+    ),
+}
+
+
+@pytest.mark.parametrize("to", WHOLE_LINES)
+@given(data=st.data())
+def test_any_entities_come_back_from_whole_lines_in_their_place(tmp_path_factory, to, data):
+    folder = tmp_path_factory.mktemp("lines")
+    (folder / "a.xml").write_text(WHOLE_LINES[to])
+    document = only(folder / "a.xml")
+    letters = [at for at, letter in enumerate(document.text) if not letter.isspace()]
+    edges = sorted(data.draw(st.sets(st.sampled_from(letters), max_size=16)))
+    spans = zip(edges[::2], edges[1::2], strict=False)
+    document.entities = [document.entity(first, last + 1, "LOC") for first, last in spans]
+    gritner.write(document, folder / "b.xml", to=to)
+    assert only(folder / "b.xml").entities == document.entities
+
+
+def test_another_tools_tag_on_a_whole_line_marks_whole_words(write):
+    content = WHOLE_LINES["alto"].replace("<String", '<String TAGREFS="t"', 1)
+    content = content.replace(
+        "<Layout>", '<Tags><NamedEntityTag ID="t" TYPE="LOC" LABEL="Paris"/></Tags><Layout>'
+    )
+    assert [(one.start, one.text) for one in only(write("a.xml", content)).entities] == [
+        (24, "Paris"),
+        (38, "Paris"),
+    ]
+
+
+def test_a_word_that_a_correction_left_behind_lends_no_box_to_a_longer_one(write):
+    line = "</Word><TextEquiv><Unicode>To Newark, New</Unicode></TextEquiv></TextLine>"
+    document = only(write("a.xml", PAGE.replace("</Word></TextLine>", line)))
+    assert [word.boxes[0].left for word in document.words[:3]] == [0, 0, 30]
+
+
+@pytest.mark.parametrize(
+    ("name", "scan"),
+    [("1.2.3.tsv", "1.2.3.png"), ("UP.tsv", "UP.PNG"), ("1.2.png.tsv", "1.2.png"), ("1.5.tsv", "1.5.webp")],
+)
+def test_a_page_gets_its_own_scan(write, name, scan):
+    write("1.png", "another page's")
+    assert only(write(name, tsv("a"))).pages[0].image is None
+    own = write(scan, "x")
+    two_pages = tsv("a") + "5\t2\t1\t1\t1\t1\t0\t0\t8\t10\t90\tb\n"
+    assert [page.image for page in only(write(name, two_pages)).pages] == [str(own), None]
 
 
 def test_entities_are_not_written_into_a_file_whose_text_differs(write, tmp_path):

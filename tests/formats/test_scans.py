@@ -1,4 +1,5 @@
 import csv
+import io
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ def own_page_cache(monkeypatch, tmp_path_factory):
     monkeypatch.setattr(
         "gritner.formats.pages.recognition.cache_path", lambda *key: folder / str(abs(hash(key)))
     )
+    return folder
 
 
 def scan(text):
@@ -68,7 +70,7 @@ def test_each_page_is_recognised_once(tesseract, tmp_path, monkeypatch, name):
     assert list(gritner.read(tmp_path / name)) == [document]
 
 
-@pytest.mark.parametrize("kind", ["16 bits", "transparent", "turned"])
+@pytest.mark.parametrize("kind", ["16 bits", "transparent", "turned", "turned TIFF"])
 def test_pictures_as_scanners_and_phones_save_them(tesseract, tmp_path, kind):
     image, exif = scan("We sailed to London"), Image.Exif()
     if kind == "16 bits":
@@ -77,8 +79,26 @@ def test_pictures_as_scanners_and_phones_save_them(tesseract, tmp_path, kind):
         image = Image.merge("LA", [Image.new("L", image.size), image.point(lambda grey: 255 - grey)])
     else:
         image, exif[0x0112] = image.rotate(90, expand=True), 6
-    image.save(tmp_path / "a.png", exif=exif)
+    image.save(tmp_path / "a.png", "TIFF" if "TIFF" in kind else "PNG", exif=exif)
     assert next(gritner.read(tmp_path / "a.png")).text == "We sailed to London"
+
+
+def test_a_large_picture_is_made_grey_strip_by_strip(monkeypatch):
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (50, 40, 4), np.uint8))
+    whole = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("L")
+    monkeypatch.setattr(images, "_STRIP_PIXELS", 300)
+    assert images._flattened(image, 1).tobytes() == whole.tobytes()
+
+
+def test_piped_input_leaves_no_text_in_the_cache(tesseract, own_page_cache, monkeypatch, tmp_path):
+    monkeypatch.setattr("gritner.noise.ocr.cache_path", lambda *key: own_page_cache / "noise")
+    scan("We sailed to London").save(picture := io.BytesIO(), "PNG")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(picture.getvalue())))
+    assert next(gritner.read("-")).text == "We sailed to London"
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"We sailed to London")))
+    gritner.corrupt("-", tmp_path / "noisy.txt", ocr=1)
+    assert "London" in (tmp_path / "noisy.txt").read_text()
+    assert not list(own_page_cache.iterdir())
 
 
 def test_too_many_pixels(tesseract, tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from functools import cache
 
-from gritner.errors import GritnerError
+from gritner.errors import GritnerError, option
 
 PAGE_SECONDS = 1800
 _PACKS = {"zh": "chi_sim", "zh-tw": "chi_tra", "nb": "nor", "ms": "msa"}  # Not named by their ISO 639-2 code.
@@ -63,7 +63,7 @@ def pack_for(language: str) -> str:
     try:
         pack = _PACKS.get(language.lower()) or Language.get(language).to_alpha3()
     except (ValueError, LookupError) as error:
-        raise GritnerError(f"--language takes a code such as en or de, not {language!r}") from error
+        raise GritnerError(f"{option('language')} takes a code such as en or de, not {language!r}") from error
     if pack not in installed_packs():
         raise GritnerError(
             f"Tesseract has no pack for the language {language!r}. Install it with "

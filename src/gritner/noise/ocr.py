@@ -1,7 +1,7 @@
 """The paper's OCR noise: print each sentence, spoil the picture, and let Tesseract read it."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import regex
@@ -19,11 +19,16 @@ _LINE = regex.compile(r"\S.{0,299}(?!\S)|\S{300}")  # Tesseract refuses very wid
 
 
 def recognise_lazily(
-    sentences: Iterable[str], level: int, seed: int = 0, language: str = "en", workers: int | None = None
+    sentences: Iterable[str],
+    level: int,
+    seed: int = 0,
+    language: str = "en",
+    workers: int | None = None,
+    may_cache: Callable[[], bool] = lambda: True,
 ) -> Iterator[str]:
     """What Tesseract reads for each sentence at level 1 to 4: its words joined by spaces, or "" if none.
 
-    It reads only a few batches ahead. Finished batches are cached, so a rerun resumes.
+    It reads only a few batches ahead. Finished batches are cached if `may_cache`, so a rerun resumes.
     """
     pack = tesseract.pack_for(language)
     text_fonts()  # Chosen before the workers need them.
@@ -31,7 +36,7 @@ def recognise_lazily(
     undrawable = 0
 
     def recognise(batch: tuple[int, list[str]]) -> tuple[list[str], int]:
-        return _recognise_batch(batch[1], batch[0] * BATCH_SENTENCES, level, seed, pack)
+        return _recognise_batch(batch[1], batch[0] * BATCH_SENTENCES, level, seed, pack, may_cache())
 
     with counter("Recognising", "sentences") as advance:
         for readings, incomplete in ordered_map(recognise, batches, workers or usable_cores()):
@@ -46,7 +51,7 @@ def recognise_lazily(
 
 
 def _recognise_batch(
-    sentences: list[str], first: int, level: int, seed: int, pack: str
+    sentences: list[str], first: int, level: int, seed: int, pack: str, is_cached: bool
 ) -> tuple[list[str], int]:
     """The readings of sentences numbered from `first`, and how many of them lacked a glyph."""
     sentences = [" ".join(sentence.split()) for sentence in sentences]
@@ -57,7 +62,9 @@ def _recognise_batch(
     saved = cache_path(
         "ocr-noise", sentences, fonts, first, level, seed, pack, tesseract.version(), render.SETTINGS
     )
-    if not saved.exists():
+    if saved.exists():
+        readings = json.loads(saved.read_bytes())
+    else:
         lines = [_LINE.findall(sentence) for sentence in sentences]
         images = [
             render.spoil(render.draw(line, font, render.LETTER_HEIGHT), level, rng)
@@ -66,6 +73,8 @@ def _recognise_batch(
         ]
         seen = iter(read_lines(images, pack) if images else [])
         readings = [text_of([word for _ in wrapped for word in next(seen)]) for wrapped in lines]
-        with replacing(saved) as draft:
-            draft.write_text(json.dumps(readings))
-    return json.loads(saved.read_bytes()), sum(map(bool, map(missing_glyphs, fonts, sentences)))
+        if is_cached:
+            saved.parent.mkdir(0o700, parents=True, exist_ok=True)  # It holds the user's text.
+            with replacing(saved) as draft:
+                draft.write_text(json.dumps(readings))
+    return readings, sum(map(bool, map(missing_glyphs, fonts, sentences)))

@@ -45,12 +45,15 @@ def through_ocr(
 ) -> Iterator[Document]:
     tagged = ((document, list(tagged_sentences(document, notes))) for document in documents)
     to_print, to_label = tee(tagged)
-    printed = (
-        document.text[tokens[0].start : tokens[-1].end]
-        for document, sentences in to_print
-        for tokens, _ in sentences
-    )
-    readings = recognise_lazily(printed, level, seed, language, workers)
+    are_files = True  # What came through a pipe leaves no trace in the cache.
+
+    def printed() -> Iterator[str]:
+        nonlocal are_files
+        for document, sentences in to_print:
+            are_files &= document.source is not None
+            yield from (document.text[tokens[0].start : tokens[-1].end] for tokens, _ in sentences)
+
+    readings = recognise_lazily(printed(), level, seed, language, workers, lambda: are_files)
     for document, sentences in to_label:
         all_words, all_tags = [], []
         for tokens, tags in sentences:

@@ -3,6 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby
+
+from lxml import etree
 
 from gritner.document import Document, overlapping
 from gritner.formats import xml
@@ -11,6 +14,7 @@ from gritner.formats.pages.builder import (
     SOFT_HYPHEN,
     PageBuilder,
     Piece,
+    Placed,
     number,
     picture_beside,
     share,
@@ -21,6 +25,9 @@ from gritner.formats.spans import in_order
 from gritner.formats.xml import Element
 
 OWN_TAG = "gritner-"
+_OFFSET = (
+    "{urn:gritner}offset"  # Characters before the name in its Strings, where the name alone is ambiguous.
+)
 _SCHEMA_LOCATION = "{http://www.w3.org/2001/XMLSchema-instance}schemaLocation"
 
 
@@ -80,26 +87,41 @@ def _build(source: Source) -> tuple[Element, PageBuilder]:
     return root, builder
 
 
+def _named_spans(text: str, start: int, end: int, name: str, offset: int | None) -> list[tuple[int, int]]:
+    """Where a tag's name stands in its Strings, which may also hold punctuation, or the rest of a line."""
+    if not name.split():
+        return [(start, end)]
+    words, strings = r"\s+".join(map(re.escape, name.split())), text[start:end]
+    if offset is not None and (match := re.compile(words).match(strings, offset)):
+        found = [match]
+    else:
+        found = [*re.finditer(rf"(?<!\w){words}(?!\w)", strings)] or [*re.finditer(words, strings)][:1]
+    return [(start + one.start(), start + one.end()) for one in found] or [(start, end)]
+
+
+def _string_spans(builder: PageBuilder) -> list[Placed]:
+    groups = (list(words) for _, words in groupby(builder.placed, lambda word: word.origin))
+    return [words[0]._replace(end=words[-1].end) for words in groups]
+
+
 def _document(root: Element, builder: PageBuilder) -> Document:
     document = builder.document()
     tags = {tag.get("ID"): tag for tag in root.iterfind("{*}Tags/{*}NamedEntityTag")}
     runs: dict[str, list[list[int]]] = defaultdict(list)  # Each is its start, its end and its last String.
-    for position, (start, end, string) in enumerate(builder.placed if tags else ()):
-        for name in tags.keys() & string.get("TAGREFS", "").split():
-            if runs[name] and runs[name][-1][2] == position - 1:
-                start = runs[name].pop()[0]
-            runs[name].append([start, end, position])
-            start = builder.placed[position].start
+    for position, (start, end, string) in enumerate(_string_spans(builder) if tags else ()):
+        for name in sorted(tags.keys() & string.get("TAGREFS", "").split()):
+            goes_on = runs[name] and runs[name][-1][2] == position - 1
+            runs[name].append([runs[name].pop()[0] if goes_on else start, end, position])
+    entities = []
     for name, found in runs.items():
         label, text = tags[name].get("LABEL", ""), tags[name].get("DESCRIPTION", "")
         if tags[name].get("TYPE"):
             label, text = tags[name].get("TYPE"), label
+        offset = number(tags[name].findtext(f"{{*}}XmlData/{_OFFSET}"))
         for start, end, _ in found:
-            # A String takes in the punctuation around a name.
-            inner = re.search(r"\s+".join(map(re.escape, text.split())), document.text[start:end])
-            start, end = (start + inner.start(), start + inner.end()) if inner and inner[0] else (start, end)
-            document.entities.append(document.entity(start, end, label or "MISC"))
-    document.entities = in_order(document.entities)
+            spans = _named_spans(document.text, start, end, text, None if offset is None else int(offset))
+            entities += [document.entity(*span, label or "MISC") for span in spans]
+    document.entities = in_order(dict.fromkeys(entities))
     return document
 
 
@@ -134,18 +156,26 @@ def write_files(document: Document, notes: Notes) -> dict[str, bytes]:
                     r"\S*alto-v?2[.-]0\.xsd", "http://www.loc.gov/standards/alto/v2/alto-2-1.xsd", location
                 ),
             )
+    strings = _string_spans(builder)
     for count, entity in enumerate(entities, 1):
+        own, text = strings[overlapping(strings, entity.start, entity.end)], " ".join(entity.text.split())
+        if not own:
+            notes["entities left out, because they hold only white space"] += 1
+            continue
         name = f"{OWN_TAG}{count}"
-        text = " ".join(entity.text.split())
-        xml.child(
+        tag = xml.child(
             tags,
             "NamedEntityTag",
             ID=name,
             TYPE=entity.label,
             LABEL=text,
             DESCRIPTION=entity.normalized or text,
-        ).tail = "\n"
-        for _, _, string in builder.placed[overlapping(builder.placed, entity.start, entity.end)]:
+        )
+        tag.tail = "\n"
+        start, end = own[0].start, own[-1].end
+        if _named_spans(document.text, start, end, text, None) != [(entity.start, entity.end)]:
+            etree.SubElement(xml.child(tag, "XmlData"), _OFFSET).text = str(max(entity.start - start, 0))
+        for _, _, string in own:
             string.set("TAGREFS", f"{string.get('TAGREFS', '')} {name}".strip())
     return {".xml": xml.serialised(root)}
 

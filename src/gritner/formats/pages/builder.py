@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from gritner.document import Box, Document, Page, PageWord
 from gritner.formats.source import Source
+from gritner.formats.streams import plain_name
+from gritner.storage import StrPath
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".jp2", ".webp", ".bmp", ".gif", ".pnm")
 SOFT_HYPHEN = "\u00ad"
@@ -41,7 +43,7 @@ class PageBuilder:
         self._last: Piece | None = None
         self._words: list[PageWord] = []
         self._pages: list[Page] = []
-        self.placed: list[Placed] = []  # One for each piece that has an origin.
+        self.placed: list[Placed] = []  # One for each word of a piece that has an origin.
 
     def page(self, size: Sequence[float | None] | None = None, image: str | None = None) -> None:
         """`size` ends in the width and the height, as a page's edges do."""
@@ -53,11 +55,7 @@ class PageBuilder:
         self._gap = "\n\n"
 
     def line(self, pieces: Iterable[Piece]) -> None:
-        words = [
-            piece._replace(text=text) if (text := " ".join(piece.text.split())) != piece.text else piece
-            for piece in pieces
-        ]
-        words = [word for word in words if word.text]
+        words = [word for piece in pieces for word in _words_of(piece)]
         if len(words) > 1 and words[-1].text in (*_DIVIDING, "⸗"):
             words[-2:] = [words[-2]._replace(text=words[-2].text + words[-1].text)]
         if words and not self._pages:
@@ -110,6 +108,12 @@ class PageBuilder:
             self.placed.append(Placed(first.start + len(head), self._size, piece.origin))
         self._gap, self._last = " ", piece
         return True
+
+
+def _words_of(piece: Piece) -> list[Piece]:
+    """A piece may hold a whole line. Each of its words then gets the line's box."""
+    texts = piece.text.split()
+    return [piece] if texts == [piece.text] else [piece._replace(text=text) for text in texts]
 
 
 def _runs_on(last: str, first: str) -> bool:
@@ -169,19 +173,32 @@ def sized(values: Iterable[str | None]) -> Edges | None:
     return left, top, left + width, top + height
 
 
+def page_stem(name: StrPath) -> Path:
+    """What a scan and its OCR file have in common: p.1 for p.1.PNG, p.1.alto.xml and p.1.png.tsv."""
+    path = plain_name(name).with_suffix("")
+    while path.suffix.lower() in (*PICTURE_SUFFIXES, ".alto", ".page", ".hocr"):
+        path = path.with_suffix("")
+    return path
+
+
 def picture_beside(source: Source, name: str | None) -> str | None:
     """The scan of a page. Whatever path the file names, only its own folder and the one above count."""
     if source.is_pipe:
         return None
-    path = Path(source.name)
+    folder = Path(source.name).parent
     parts = [
         part
         for part in PureWindowsPath(name or "").parts[-2:]
         if part != ".." and not PureWindowsPath(part).anchor
     ]
-    named = [
-        folder.joinpath(*tail) for folder in (path.parent, path.parent / "..") for tail in (parts[-1:], parts)
+    named = [place.joinpath(*tail) for place in (folder, folder / "..") for tail in (parts[-1:], parts)]
+    stem = page_stem(source.name)
+    candidates = [
+        *(str(one) for one in named if one.suffix.lower() in PICTURE_SUFFIXES),
+        *(
+            f"{stem}{cased(suffix)}"
+            for suffix in PICTURE_SUFFIXES
+            for cased in (str.lower, str.upper, str.title)
+        ),
     ]
-    alike = [path.with_name(path.name.split(".")[0] + suffix) for suffix in PICTURE_SUFFIXES[:5]]
-    found = (one for one in named + alike if one.suffix.lower() in PICTURE_SUFFIXES and os.path.isfile(one))  # noqa: PTH113
-    return next(map(os.path.normpath, found), None)
+    return next((os.path.normpath(one) for one in candidates if os.path.isfile(one)), None)  # noqa: PTH113

@@ -7,6 +7,7 @@ from statistics import fmean
 from lxml import etree
 
 from gritner.document import Document
+from gritner.errors import option
 from gritner.formats.base import Format
 from gritner.formats.pages.builder import Edges, PageBuilder, Piece, around, number, picture_beside, share
 from gritner.formats.source import Source
@@ -89,7 +90,7 @@ def read(source: Source) -> Iterator[Document]:
     if any(entry.level_name == "FATAL" for entry in parser.error_log):
         raise source.error("this HTML is damaged or nested too deeply; export it again")
     if root is None or not root.xpath("//*[contains(translate(@class, 'OCR', 'ocr'), 'ocr')]"):
-        raise source.error("this HTML is not hOCR; save its text as .txt, or pass --from text")
+        raise source.error(f"this HTML is not hOCR; save its text as .txt, or pass {option('from_', 'text')}")
     if body and not re.search(r"</(?:body|html)\s*>", text[-2000:], re.IGNORECASE):
         raise source.error("this hOCR is cut short; export it again")
     etree.strip_elements(

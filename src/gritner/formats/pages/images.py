@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -24,6 +24,7 @@ _MAGIC = re.compile(
     rb"\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|RIFF....WEBP|\0\0\0\x0cjP  |GIF8[79]a", re.DOTALL
 )
 _DECODERS = ("PNG", "JPEG", "TIFF", "JPEG2000", "WEBP", "BMP", "GIF", "PPM")
+_STRIP_PIXELS = 4_000_000
 warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # We have a limit of our own.
 
 
@@ -33,7 +34,8 @@ def _opened(source: Source) -> Iterator["Image"]:
 
     too_large = f"the picture has more than {MAX_IMAGE_PIXELS:,} pixels; scale it down or divide it"
     try:
-        with Image.open(source.path(), formats=_DECODERS) as image:
+        # Given a name, Pillow maps an uncompressed TIFF into memory, and scrambles one that is stored turned.
+        with source.path().open("rb") as file, closing(Image.open(file, formats=_DECODERS)) as image:
             yield image
     except Image.DecompressionBombError as error:
         raise source.error(too_large) from error
@@ -43,19 +45,29 @@ def _opened(source: Source) -> Iterator["Image"]:
         ) from error
 
 
+def _grey(strip: "Image") -> "Image":
+    from PIL import Image
+
+    if strip.mode.startswith("I"):  # Converting would clip 16 bits, not scale them.
+        strip = strip.convert("I").point(lambda value: value / 256)
+    if strip.has_transparency_data:
+        strip = Image.alpha_composite(Image.new("RGBA", strip.size, "white"), strip.convert("RGBA"))
+    return strip.convert("L")
+
+
 def _flattened(image: "Image", page: int) -> "Image":
-    """The page upright, in eight bits, on white."""
-    from PIL import Image, ImageOps
+    """The page as its camera held it, in eight bits, on white. No whole copy is made in colour."""
+    from PIL import ExifTags, Image, ImageOps
 
     image.seek(page - 1)
     if image.width * image.height > MAX_IMAGE_PIXELS:
         raise Image.DecompressionBombError
-    upright = ImageOps.exif_transpose(image)
-    if upright.mode.startswith("I"):  # Converting would clip 16 bits, not scale them.
-        upright = upright.convert("I").point(lambda value: value / 256)
-    if upright.has_transparency_data:
-        upright = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright.convert("RGBA"))
-    grey = upright.convert("L")
+    image.load()  # This turns a TIFF, and takes the tag away.
+    grey, rows = Image.new("L", image.size), max(_STRIP_PIXELS // image.width, 1)
+    for top in range(0, image.height, rows):
+        grey.paste(_grey(image.crop((0, top, image.width, min(top + rows, image.height)))), (0, top))
+    grey.getexif()[ExifTags.Base.Orientation] = image.getexif().get(ExifTags.Base.Orientation, 1)
+    ImageOps.exif_transpose(grey, in_place=True)
     grey.info = {"dpi": image.info.get("dpi", (0, 0))}
     return grey
 
@@ -77,8 +89,11 @@ def _page_count(image: "Image") -> int:
 def _jobs(source: Source) -> Iterator[Callable[[], list[Row]]]:
     recogniser = Recogniser(source)
     with _opened(source) as image:
-        for page in range(1, _page_count(image) + 1):
+        last = _page_count(image)
+        for page in range(1, last):
             yield recogniser.job(page, partial(_flattened, image, page))
+        job = recogniser.job(last, partial(_flattened, image, last))
+    yield job  # The picture in colour is freed before Tesseract starts.
 
 
 def read(source: Source) -> Iterator[Document]:

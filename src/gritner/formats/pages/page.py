@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from gritner.document import Document, Entity, overlapping
@@ -53,12 +54,25 @@ def _edges(*elements: Element) -> Edges | None:
     return around(list(map(number, points)))
 
 
+def _find_word(text: str, spelling: str, rest: str, position: int) -> int | None:
+    """Where a Word stands in its line. It ends inside a word only if the next Word goes on there."""
+    start, limit = position, position + len(spelling) + 40
+    while (start := text.find(spelling, start, limit)) >= 0:
+        end = start + len(spelling)
+        starts_inside = start > position and text[start - 1 : start + 1].isalpha()
+        ends_inside = text[end : end + 1].isalpha() and spelling[-1].isalpha()
+        if not starts_inside and (not ends_inside or (rest and text.startswith(rest, end))):
+            return start
+        start += 1
+    return None
+
+
 def _pieces(line: Element, text: str, offset: int = 0) -> Iterator[Piece]:
     """The line's text decides. Words lend it their boxes, unless a correction has left them behind."""
     words, position = [], 0
-    for word in line.iterchildren("{*}Word"):
-        spelling = _reading(word)[0].strip()
-        if spelling and (start := text.find(spelling, position, position + len(spelling) + 40)) >= 0:
+    spellings = {word: _reading(word)[0].strip() for word in line.iterchildren("{*}Word")}
+    for (word, spelling), (_, rest) in pairwise([*spellings.items(), (None, "")]):
+        if spelling and (start := _find_word(text, spelling, rest, position)) is not None:
             position = start + len(spelling)
             words.append(_Word(start, position, word))
     line_edges, line_confidence = _edges(line), _reading(line)[1]
@@ -119,8 +133,9 @@ def _document(builder: PageBuilder) -> Document:
     by_line = defaultdict(list)
     for placed in builder.placed:
         by_line[placed.origin.line].append(placed)
-    continued = None
+    unfinished: dict[tuple[str, str | None], int] = {}  # Entities that may go on, by type and number.
     for line, pieces in by_line.items():
+        above, unfinished = unfinished, {}
         for name, body in _CUSTOM.findall(line.get("custom", "")):
             fields = _fields(body)
             first, length = number(fields.get("offset")), number(fields.get("length"))
@@ -133,12 +148,15 @@ def _document(builder: PageBuilder) -> Document:
             ]
             if not (spans := [(start, end) for start, end in spans if start < end]):
                 continue
-            start, label = spans[0][0], _LABELS.get(name, name)
+            start, end, label = spans[0][0], spans[-1][1], _LABELS.get(name, name)
+            key, position = (label, fields.get("entity")), len(document.entities)
             goes_on = fields.get("continued") == "true"
-            if goes_on and continued and continued.label == label and continued.end >= start - 2:
-                start = document.entities.pop().start
-            document.entities.append(document.entity(start, spans[-1][1], label))
-            continued = document.entities[-1] if goes_on else None
+            if goes_on and key in above and document.entities[above[key]].end >= start - 2:
+                position = above.pop(key)
+                start = document.entities[position].start
+            document.entities[position : position + 1] = [document.entity(start, end, label)]
+            if goes_on:
+                unfinished[key] = position
     document.entities = in_order(document.entities)
     return document
 
@@ -157,7 +175,7 @@ def _remove_own_tags(root: Element) -> None:
         element.set("custom", kept.strip())
 
 
-def _mark(entity: Entity, builder: PageBuilder, has_labels: bool) -> None:
+def _mark(entity: Entity, count: int, builder: PageBuilder, has_labels: bool) -> None:
     by_line = defaultdict(list)
     for start, end, origin in builder.placed[overlapping(builder.placed, entity.start, entity.end)]:
         shift = origin.offset - start
@@ -165,7 +183,7 @@ def _mark(entity: Entity, builder: PageBuilder, has_labels: bool) -> None:
             (max(start, entity.start) + shift, min(end, entity.end) + shift, origin.words)
         )
     name = _TAG_NAMES.get(entity.label) or re.sub(r"[^\w-]", "_", entity.label)
-    continued = " continued:true;" if len(by_line) > 1 else ""
+    continued = f" continued:true; entity:{count};" if len(by_line) > 1 else ""
     for line, pieces in by_line.items():
         first, last = pieces[0][0], pieces[-1][1]
         tag = f"{name} {{offset:{first}; length:{last - first};{continued} by:{OWN};}}"
@@ -187,8 +205,8 @@ def write_files(document: Document, notes: Notes) -> dict[str, bytes]:
     root, builder = _build(xml.original_of(document, "PAGE"))
     _remove_own_tags(root)
     has_labels = root.tag.partition("pagecontent/")[2] >= _FIRST_WITH_LABELS
-    for entity in xml.entities_to_add(document, _document(builder)):
-        _mark(entity, builder, has_labels)
+    for count, entity in enumerate(xml.entities_to_add(document, _document(builder)), 1):
+        _mark(entity, count, builder, has_labels)
     return {".xml": xml.serialised(root)}
 
 

@@ -1,8 +1,9 @@
-"""Recognising pages with Tesseract. Each result is cached, so that a long job resumes."""
+"""Recognising pages with Tesseract. The pages of a file are cached, so that a long job resumes."""
 
 import hashlib
 import io
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from gritner.formats import tesseract
@@ -22,20 +23,27 @@ class Recogniser:
 
     def job(self, page: int, draw: Callable[[], "Image"]) -> Callable[[], list[Row]]:
         """The page is drawn now, unless it is in the cache. The function returned may run in any thread."""
-        saved = cache_path("pages", *self._key, page).with_suffix(".tsv")
-        image = None if saved.exists() else draw()
+        # What came through a pipe or a request leaves no trace.
+        saved = None if self._source.is_pipe else cache_path("pages", *self._key, page).with_suffix(".tsv")
+        known = None
+        with suppress(FileNotFoundError):
+            known = saved.read_text("utf-8") if saved else None
+        image = draw() if known is None else None
 
         def recognise() -> list[Row]:
-            if image:
-                picture = io.BytesIO()
-                image.save(picture, "TIFF", dpi=image.info.get("dpi", (0, 0)))
-                try:
-                    table = tesseract.recognize(picture.getvalue(), self._pack)
-                except tesseract.RecognitionError as error:
-                    raise self._source.error(f"page {page}: {error}") from error
+            table = self._table(image, page) if image else known or ""
+            if image and saved:
                 saved.parent.mkdir(0o700, parents=True, exist_ok=True)  # It holds the user's text.
                 with replacing(saved) as draft:
                     draft.write_text(table, "utf-8")
-            return [parse_row(line.split("\t")) for line in saved.read_text("utf-8").split("\n")[1:] if line]
+            return [parse_row(line.split("\t")) for line in table.split("\n")[1:] if line]
 
         return recognise
+
+    def _table(self, image: "Image", page: int) -> str:
+        picture = io.BytesIO()
+        image.save(picture, "TIFF", dpi=image.info.get("dpi", (0, 0)), compression="packbits")
+        try:
+            return tesseract.recognize(picture.getvalue(), self._pack)
+        except tesseract.RecognitionError as error:
+            raise self._source.error(f"page {page}: {error}") from error

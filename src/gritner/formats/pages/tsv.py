@@ -10,6 +10,7 @@ from gritner.formats.base import Format
 from gritner.formats.columns import split_cells
 from gritner.formats.pages.builder import Edges, PageBuilder, Piece, picture_beside, share, sized
 from gritner.formats.source import Source
+from gritner.formats.streams import suffix_of
 
 _PAGE_LEVEL = 1
 _ROW = re.compile(r'\s*"?[1-5]"?([\t,;])(?: *"?-?\d+"? *\1){9} *"?-?[\d.,]+')
@@ -71,7 +72,9 @@ def _rows(source: Source) -> Iterator[Row]:
 
 def read(source: Source) -> Iterator[Document]:
     builder, image = PageBuilder(source), picture_beside(source, None)
-    for _, group in groupby(_rows(source), lambda row: row.place[0]):
+    for count, (_, group) in enumerate(groupby(_rows(source), lambda row: row.place[0])):
+        if count and suffix_of(image or "") not in (".tif", ".tiff"):  # No other picture has a second page.
+            image = None
         rows = list(group)
         edges = rows[0].edges if rows[0].level == _PAGE_LEVEL else None
         builder.page(edges, image)
