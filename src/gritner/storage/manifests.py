@@ -74,8 +74,6 @@ def check_replaceable(
         manifest = {}
     if manifest.get("kind") != kind:
         raise InputError(folder, f"this is not a {kind}, so it is not replaced; choose another output")
-    if inside := next((one for one in inputs if Path(one).resolve().is_relative_to(path)), None):
-        raise InputError(folder, f"it holds the input {inside}, which would be lost; choose another output")
     listed = manifest.get("files")
     for name in () if overwrite else files_in(path):
         if not (name in listed if isinstance(listed, list) else name in parts or _UNLISTED.fullmatch(name)):
@@ -84,3 +82,5 @@ def check_replaceable(
                 f"it also holds {name}, which would be lost; move that, choose another output, "
                 f"or give {option('overwrite', True)}",
             )
+    if inside := next((one for one in inputs if Path(one).resolve().is_relative_to(path)), None):
+        raise InputError(folder, f"it holds the input {inside}, which would be lost; choose another output")
