@@ -73,6 +73,8 @@ class Candidate(NamedTuple):
     ref: str
     confidence: float | None = None
     name: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,18 +207,22 @@ def overlapping(items: Sequence[_Placed], start: int, end: int) -> slice:
     )
 
 
+_PREFIXES = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S", "W": "S"}
+
+
 def split_tag(tag: str) -> tuple[str, str]:
-    """A tag's prefix (O, B, I, E or S) and its type. A bare type counts as I."""
+    """A tag's prefix (O, B, I, E or S) and its type. The prefix may come last; a bare type counts as I."""
     if tag in ("O", "o"):
         return "O", ""
-    prefix = tag[:1].upper()
-    if len(tag) > 2 and tag[1] in "-_" and prefix in "BIESLU":
-        return {"L": "E", "U": "S"}.get(prefix, prefix), tag[2:]
+    if len(tag) > 2 and tag[1] in "-_" and tag[0].upper() in _PREFIXES:
+        return _PREFIXES[tag[0].upper()], tag[2:]
+    if len(tag) > 2 and tag[-2] in "-_" and tag[-1].upper() in _PREFIXES:
+        return _PREFIXES[tag[-1].upper()], tag[:-2]
     return "I", tag
 
 
 def spans_from_tags(tags: Sequence[str]) -> list[Span]:
-    """Decode IOB1, BIO, BIOES or BILOU. As in conlleval, a stray I opens an entity."""
+    """Decode IOB1, BIO, BIOES, BILOU or BMES. As in conlleval, a stray I opens an entity."""
     spans: list[Span] = []
     open_label = None
     for position, tag in enumerate(tags):

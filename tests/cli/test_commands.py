@@ -45,7 +45,7 @@ def test_repair_keeps_the_format_and_the_labels(run, write, tmp_path):
     [
         ("missing.txt", None, [], "no such file"),
         ("a.txt", b"\x00\x01\x02\xff", [], "UTF-8"),
-        ("a.jsonl", '{"text": "a"}\n{"text": \n', [], "line 2"),
+        ("a.jsonl", '\n{"text": \n', [], "line 2"),
         ("a.txt", "Hello", ["--model", "no/such/model"], "no folder named"),
         ("a.txt", "Hello", ["--scope", "page"], "--scope"),
         ("a.txt", "Hello", ["--kb", "nowhere"], "not a knowledge base"),

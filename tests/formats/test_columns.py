@@ -25,6 +25,7 @@ EXPECTED = [([["Ann", "Lee", "left", "Rome"], ["Bye"]], [("Ann Lee", "PER"), ("R
         "Ann\tB-PER\nLee\tI-PER\nleft\tO\nRome\tB-LOC\n\nBye\tO\n",
         "Ann NNP I-NP I-PER\nLee NNP I-NP I-PER\nleft VBD I-VP O\nRome NNP I-NP I-LOC\n\nBye UH O O",
         "Ann\tB-PER\nLee\tE-PER\nleft\tO\nRome\tS-LOC\n\t\nBye\tO\n",
+        "Ann\tPER-B\nLee\tPER-I\nleft\tO\nRome\tLOC_B\n\nBye\tO\n",
         "\ufeffAnn\tB-PER\r\nLee\tI-PER\r\nleft\tO\r\nRome\tB-LOC\r\n\r\n\r\nBye\tO\r\n",
         "My export\nToken;Tag\nAnn;B-PER\nLee;I-PER\nleft;O\nRome;B-LOC\n;\nBye;O\n",
     ],
@@ -52,6 +53,16 @@ def test_hashtags_and_spaces_are_part_of_tokens(write, tmp_path):
 def test_a_malformed_line_is_named(write):
     with pytest.raises(InputError, match=r"a\.conll, line 3"):
         contents(write("a.conll", "Ann\tB-PER\nleft\tO\nRome\nnow\tO\n"))
+
+
+def test_bmes_tags(write):
+    path = write("a.bmes", "纽 B-LOC\n约 M-LOC\n市 E-LOC\n和 O\n京 S-LOC\n")
+    assert contents(path)[0][1] == [("纽 约 市", "LOC"), ("京", "LOC")]
+
+
+def test_tags_without_tokens_are_refused(write):
+    with pytest.raises(InputError, match="tags but no tokens"):
+        contents(write("a.tsv", "tag\nB-PER\nI-PER\nO\n"))
 
 
 def test_conll_2003_has_its_published_counts(shared):

@@ -7,14 +7,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
-from gritner.document import Document
-from gritner.formats.base import Format, Notes
+from gritner.document import Document, split_tag
+from gritner.errors import option
+from gritner.formats.base import LINKS_AND_KEYS, Format, Notes, is_placeholder
 from gritner.formats.source import Source
 from gritner.formats.spans import tagged_sentences
 
 DOCSTART = "docstart"  # In `Document.meta`: the document began with a mark.
 
-TAG = re.compile(r"[Oo]|[BIESLUbieslu][-_]\S+")
+Rows = list[tuple[str, str]]  # A sentence's tokens and tags.
+
+TAG = re.compile(r"[Oo]|[BIESLUMWbieslumw][-_]\S+|[^\W\d_]\S*[-_][BIESLUMWbieslumw]")
 _BARE_TYPE = re.compile(r"[^\W\d_][\w.-]+")
 _MARK = re.compile(r'\s*"?(?:-+DOCSTART-*|DOCSTART-+|DOCSTART(?=\s+-X-))(?![^\s,;"])', re.IGNORECASE)
 _NEWDOC = re.compile(r"#\s*newdoc\b(?:\s+id\s*=\s*(.*\S))?")
@@ -145,9 +148,13 @@ def _untagged_layout(source: Source) -> Layout:
         if len(line.split()) > 1 and not _MARK.match(line) and not line.startswith("#"):
             raise source.error(
                 f"expected a token and a tag such as O or B-PER, but found {line[:60]!r}; "
-                "if this is running text, pass --from text",
+                f"if this is running text, pass {option('from_', 'text')}",
                 number,
             )
+    cells = [line.strip() for line in source.head_lines() if line.strip()]
+    tags = list(filter(TAG.fullmatch, cells))
+    if len(tags) > max(len(cells) / 2, 1):
+        raise source.error("it has tags but no tokens; each line needs a token and its tag")
     return Layout("\t", False, 1, 0, None)
 
 
@@ -173,16 +180,18 @@ def _token_and_tag(cells: list[str], layout: Layout) -> tuple[str, str] | None:
     return None
 
 
-def _parts(source: Source, layout: Layout) -> Iterator[tuple[str | None, list[list[tuple[str, str]]]]]:
+def _parts(source: Source, layout: Layout) -> Iterator[tuple[str | None, list[Rows]]]:
     """Each document's sentences, with the name in its mark: empty if it has none, and None with no mark."""
     name: str | None = None
-    sentences: list[list[tuple[str, str]]] = []
+    sentences: list[Rows] = []
     size, is_open, sentence_id = 0, False, ""
+    spoilt: set[int] = set()  # The sentences that have a bad line.
     for number, line in islice(source.lines(), layout.header_lines, None):
         newdoc = _NEWDOC.match(line)
         if newdoc or _MARK.match(line):
             if sentences or name is not None:
-                yield name, sentences
+                yield name, _without(sentences, spoilt)
+            spoilt = set()
             name, sentences, size, is_open = (newdoc and newdoc[1]) or "", [], 0, False
             continue
         cells = split_cells(line, layout.separator, layout.quoted)
@@ -197,9 +206,9 @@ def _parts(source: Source, layout: Layout) -> Iterator[tuple[str | None, list[li
         if pair is None:
             if line.startswith("# ") or (line.startswith("#") and not is_open and len(line.split()) > 2):
                 continue
-            raise source.error(
+            source.skip(
                 f"expected {layout.width} columns, with a token and a tag such as O or B-PER, "
-                f"but found {line[:60]!r}; mend or remove the line",
+                f"but found {line[:60]!r}; mend the line, or its sentence cannot be read",
                 number,
             )
         if layout.sentence is not None and "".join(cells[layout.sentence :][:1]) not in ("", sentence_id):
@@ -207,10 +216,18 @@ def _parts(source: Source, layout: Layout) -> Iterator[tuple[str | None, list[li
         if not is_open:
             sentences.append([])
             is_open = True
-        sentences[-1].append(pair)
+        if pair:
+            sentences[-1].append(pair)
+        else:
+            spoilt.add(len(sentences) - 1)
         size += len(line)
         source.check_size(size, number)
-    yield name, sentences
+    if len(spoilt) < len(sentences) or not spoilt:
+        yield name, _without(sentences, spoilt)
+
+
+def _without(sentences: list[Rows], places: set[int]) -> list[Rows]:
+    return [sentence for place, sentence in enumerate(sentences) if place not in places]
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -233,10 +250,10 @@ def read(source: Source) -> Iterator[Document]:
         source.notes["entities that open with I and not B, which were read as entities"] += openers["I"]
 
 
-def _openers(sentence: list[tuple[str, str]]) -> Iterator[str]:
+def _openers(sentence: Rows) -> Iterator[str]:
     """The prefix of each tag whose type is not that of the tag before it."""
-    tags = ["O", *(tag for _, tag in sentence)]
-    return (tag[0] for before, tag in pairwise(tags) if tag[1:2] == "-" and tag[2:] != before[2:])
+    tags = [("O", ""), *(split_tag(tag) for _, tag in sentence)]
+    return (prefix for (_, before), (prefix, label) in pairwise(tags) if label != before)
 
 
 def cell_texts(document: Document, tokens: Iterable[tuple[int, int]]) -> list[str]:
@@ -263,4 +280,12 @@ def write(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
         yield "".join(lines)
 
 
-FORMAT = Format("conll", (".conll", ".tsv", ".iob", ".bio", ".bioes", ".bmes"), recognizes, read, write)
+FORMAT = Format(
+    "conll",
+    (".conll", ".tsv", ".iob", ".bio", ".bioes", ".bmes"),
+    recognizes,
+    read,
+    write,
+    is_disposable=is_placeholder,
+    lacks=LINKS_AND_KEYS,
+)

@@ -8,6 +8,7 @@ from gritner.document import Box, Document, Entity, Page, PageWord, Repair, Toke
 from gritner.formats import records
 from gritner.formats.base import Notes
 from gritner.formats.fields import Record, RecordError, from_json, to_json
+from gritner.formats.offsets import checked_offsets
 from gritner.formats.source import Source
 
 
@@ -36,7 +37,7 @@ def _box(page: int, *edges: float) -> Box:
 
 
 def _entity(record: Record, text: str) -> Entity:
-    start, end = records.checked_offsets(text, record["start"], record["end"], record.get("text"))
+    start, end = checked_offsets(text, record["start"], record["end"], record.get("text"))
     checked = {
         "start": start,
         "end": end,
@@ -78,11 +79,24 @@ def _read_layout(document: Document, layout: Record, source: Source) -> None:
     _check_order(document.words, document.text, "page_layout")
 
 
+def _holds_spans(value: object, *keys: str) -> bool:
+    """Otherwise the key is the record's own, as a tweet's "entities" is."""
+    return value in (None, []) or (
+        isinstance(value, list) and any(isinstance(one, dict) and one.keys() >= set(keys) for one in value)
+    )
+
+
 def _to_document(record: Record, source: Source) -> Document:
-    document = records.start_document(record, "entities", "repairs", "token_offsets", "page_layout")
-    if not source.options.ignore_labels:
-        document.entities = [_entity(entity, document.text) for entity in record.get("entities") or ()]
-    document.repairs = [from_json(Repair, repair) for repair in record.get("repairs") or ()]
+    document = records.start_document(record, "token_offsets", "page_layout")
+    if source.options.ignore_labels:
+        if _holds_spans(record.get("entities"), "start", "label"):
+            document.meta.pop("entities", None)
+    elif _holds_spans(record.get("entities"), "start"):
+        document.entities = [_entity(one, document.text) for one in document.meta.pop("entities", None) or ()]
+    else:
+        source.notes['records whose "entities" are not spans, and so were not read as labels'] += 1
+    if _holds_spans(record.get("repairs"), "start"):
+        document.repairs = [from_json(Repair, one) for one in document.meta.pop("repairs", None) or ()]
     if record.get("breaks") and _are_offsets(record["breaks"], document.text):
         document.breaks = document.meta.pop("breaks")
     _check_order(document.repairs, document.text, "repairs")
@@ -105,8 +119,20 @@ def _to_records(document: Document, notes: Notes) -> list[Record]:
     return [to_record(document)]
 
 
-FORMAT = records.record_format("jsonl", (".jsonl", ".ndjson"), _matches, _to_document, _to_records)
-ARRAY_FORMAT = records.record_format("json", (".json",), _matches, _to_document, _to_records, as_array=True)
+def _is_disposable(source: Source) -> bool:
+    """Whether a file begins as a tagger's output does, or is named as JSON and has no record at all."""
+    sample = records.sample(source)
+    if not sample:
+        return source.suffix in (".jsonl", ".ndjson") and b"{" not in source.head
+    if not all(isinstance(record.get("entities"), list) for record in sample):
+        return False
+    entities = [one for record in sample for one in record["entities"]]
+    return bool(entities) and all(isinstance(one, dict) and one.get("confidence") for one in entities)
+
+
+_PARTS = _matches, _to_document, _to_records
+FORMAT = records.record_format("jsonl", (".jsonl", ".ndjson"), *_PARTS, is_disposable=_is_disposable)
+ARRAY_FORMAT = records.record_format("json", (".json",), *_PARTS, as_array=True, is_disposable=_is_disposable)
 
 
 def is_ours(source: Source) -> bool:

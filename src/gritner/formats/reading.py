@@ -10,14 +10,12 @@ from typing import Any
 from gritner.document import Document
 from gritner.errors import GritnerError, InputError
 from gritner.formats import registry
-from gritner.formats.pages.builder import PICTURE_SUFFIXES
-from gritner.formats.source import STDIN, ReadOptions, Source
+from gritner.formats.options import Inputs, ReadOptions
+from gritner.formats.pages.builder import PICTURE_SUFFIXES, page_stem
+from gritner.formats.source import STDIN, BadRecord, Source
 from gritner.formats.streams import plain_name, suffix_of
 from gritner.parallel import ordered_map, usable_cores
 from gritner.progress import log
-from gritner.storage import StrPath
-
-Inputs = StrPath | Iterable[StrPath]
 
 
 def _natural_order(path: Path) -> list[list[Any]]:
@@ -45,20 +43,17 @@ def _files_in(folder: Path) -> list[Path]:
 
 def _without_companions(files: list[Path], folder: Path) -> list[Path]:
     """A brat file's text is read with it, and a scan is not recognised again if its OCR lies beside it."""
-    stems = {_stem(path) for path in files if suffix_of(path) in PICTURE_SUFFIXES}
-    recognised = {_stem(path) for path in files if _stem(path) in stems and _is_ocr_output(path)}
+    stems = {page_stem(path) for path in files if suffix_of(path) in PICTURE_SUFFIXES}
+    recognised = {page_stem(path) for path in files if page_stem(path) in stems and _is_ocr_output(path)}
     if recognised:
         log.info("%s: scans read from the OCR files beside them: %d", folder, len(recognised))
     brat_texts = {plain_name(path).with_suffix(".txt") for path in files if suffix_of(path) == ".ann"}
     return [
         path
         for path in files
-        if path not in brat_texts and not (suffix_of(path) in PICTURE_SUFFIXES and _stem(path) in recognised)
+        if path not in brat_texts
+        and not (suffix_of(path) in PICTURE_SUFFIXES and page_stem(path) in recognised)
     ]
-
-
-def _stem(path: Path) -> str:
-    return re.sub(r"\.(alto|page|hocr)$", "", str(plain_name(path).with_suffix("")), flags=re.IGNORECASE)
 
 
 def _is_ocr_output(path: Path) -> bool:
@@ -74,7 +69,7 @@ def paths_in(inputs: Inputs) -> list[str]:
 def find_sources(inputs: Inputs, options: ReadOptions) -> list[Source]:
     """Each file to read, in order. All of them exist."""
     if options.from_:
-        registry.named(options.from_, registry.READABLE, "--from")
+        registry.named(options.from_, registry.READABLE, "from_")
     names: list[str] = []
     for name in paths_in(inputs):
         if name != STDIN and not os.path.exists(name):  # noqa: PTH110 (Path raises for a long name)
@@ -105,17 +100,39 @@ def _recognised_ahead(source: Source) -> Source:
     return source
 
 
-def read_sources(
-    sources: Sequence[Source], on_error: Callable[[InputError], None] | None = None
-) -> Iterator[Document]:
+def _noticing_case(documents: Iterable[Document]) -> Iterator[Document]:
+    """Types that differ only in letter case are usually one type that was mistyped."""
+    spellings: dict[str, list[str]] = {}
+    for document in documents:
+        for label in dict.fromkeys(entity.label for entity in document.entities):
+            seen = spellings.setdefault(label.casefold(), [label])
+            if label not in seen:
+                seen.append(label)
+                log.warning(
+                    "%s: the type %r stands beside %r, and counts as another; spell one type one way.",
+                    document.id,
+                    label,
+                    seen[0],
+                )
+        yield document
+
+
+def _read_all(sources: Sequence[Source], on_error: Callable[[InputError], None] | None) -> Iterator[Document]:
     has_scans = sum(source.suffix in PICTURE_SUFFIXES for source in sources) > 1
     for source in ordered_map(_recognised_ahead, sources, usable_cores()) if has_scans else sources:
+        source.on_bad_record = on_error
         try:
             yield from _read_source(source)
         except InputError as error:
-            if on_error is None:
+            if on_error is None or isinstance(error, BadRecord):  # That one has been through `on_error`.
                 raise
             on_error(error)
+
+
+def read_sources(
+    sources: Sequence[Source], on_error: Callable[[InputError], None] | None = None
+) -> Iterator[Document]:
+    return _noticing_case(_read_all(sources, on_error))
 
 
 def read(
@@ -132,7 +149,9 @@ def read(
 
     `from_` names the format, which otherwise follows from each file's name and content. With `lines`, each
     line of plain text is a document. `language` picks Tesseract's pack. `label_list` names integer tags.
-    A file that cannot be read raises InputError, or is handed to `on_error` and skipped.
+    A file or record that cannot be read raises InputError, or is handed to `on_error` and skipped.
     """
-    options = ReadOptions(from_, lines, language, label_list, ignore_labels)
+    options = ReadOptions(
+        from_=from_, lines=lines, language=language, label_list=label_list, ignore_labels=ignore_labels
+    )
     return read_sources(find_sources(inputs, options), on_error)

@@ -4,13 +4,15 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from gritner.document import Document, Entity
 from gritner.errors import InputError
 from gritner.formats.base import Format, Notes
-from gritner.formats.fields import Record, RecordError, text_of
+from gritner.formats.fields import Record, RecordError, from_json, text_of, to_json
+from gritner.formats.offsets import checked_offsets
 from gritner.formats.source import Source
 from gritner.formats.spans import in_order
 
@@ -22,27 +24,39 @@ def is_json(source: Source) -> bool:
     return bool(_START.match(source.head))
 
 
-def _parse(text: str, source: Source, line: int | None = None) -> Any:
+class Unlabelled(Exception):
+    """A record that nobody labelled, among labelled ones. The message is the note that counts it."""
+
+
+def _parse(text: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
         problem = f"this is not valid JSON ({error.msg}, column {error.colno}); mend or remove it"
-        raise source.error(problem, line or error.lineno) from error
+        raise InputError("", problem, error.lineno) from error
     except (RecursionError, ValueError) as error:
-        raise source.error("this JSON is nested too deeply, or a number in it is too long", line) from error
+        raise InputError("", "this JSON is nested too deeply, or a number in it is too long") from error
 
 
 def _records(source: Source) -> Iterator[tuple[int | None, Any]]:
-    """Each record, with its line if it has one to itself."""
+    """Each record, with its line if it has one to itself. A line that is not JSON gives a RecordError."""
     if not source.is_pipe or not source.options.from_ or source.options.from_ in ("json", "label-studio"):
         start = source.head.removeprefix(b"\xef\xbb\xbf").lstrip()
         if start.startswith(b"[") or re.match(rb"\{[ \t]*[\r\n]", start):
-            whole = _parse(source.read_text(), source)
+            text = source.read_text()
+            try:
+                whole = _parse(text)
+            except InputError as error:
+                raise source.error(error.problem, error.line) from error
             yield from ((None, record) for record in (whole if isinstance(whole, list) else [whole]))
             return
     for number, line in source.lines():
         if line.strip():
-            yield number, _parse(line, source, number)
+            try:
+                record = _parse(line)
+            except InputError as error:
+                record = RecordError(error.problem)
+            yield number, record
 
 
 def sample(source: Source) -> list[Record]:
@@ -59,7 +73,8 @@ def start_document(record: Record, *own_keys: str) -> Document:
     """The record's text and id, with the fields that its format does not define as `meta`."""
     if "text" not in record:
         raise RecordError(f'a record needs the key "text", but this one has {list(record)[:10]}')
-    return Document(text_of(record["text"]), record.get("id"), meta=other_fields(record, "text", *own_keys))
+    text = "" if record["text"] is None else text_of(record["text"])
+    return Document(text, record.get("id"), meta=other_fields(record, "text", *own_keys))
 
 
 def other_fields(record: Record, *own_keys: str) -> Record:
@@ -67,39 +82,30 @@ def other_fields(record: Record, *own_keys: str) -> Record:
 
 
 def with_meta(document: Document, record: Record) -> Record:
-    return record | {key: value for key, value in document.meta.items() if key not in record}
+    """The record with the input's other fields. One whose name is taken gets `input_` before it."""
+    merged = dict(record)
+    for key, value in document.meta.items():
+        if key not in record or record[key] != value:
+            while key in merged:
+                key = f"input_{key}"
+            merged[key] = value
+    return merged
 
 
-def code_point_offset(text: str, units: int) -> int:
-    return len(text.encode("utf-16-le")[: 2 * units].decode("utf-16-le", "ignore"))
-
-
-def _whole(offset: Any) -> Any:
-    """Tables that pass through a spreadsheet or a data frame have 7.0 or "7" for 7."""
-    is_whole = isinstance(offset, float | str) and re.fullmatch(r"[0-9]{1,12}(\.0)?", str(offset))
-    return int(float(offset)) if is_whole else offset
-
-
-def checked_offsets(text: str, start: Any, end: Any, quoted: Any = None) -> tuple[int, int]:
-    """A span's offsets in code points. Its quoted text, if any, shows whether they count UTF-16 units."""
-    start, end = _whole(start), _whole(end)
-    if not (type(start) is int and type(end) is int and 0 <= start < end):
-        raise RecordError(f"a span needs whole-number offsets with start < end, not {start!r} and {end!r}")
-    if end <= len(text) and (quoted is None or text[start:end].split() == text_of(quoted).split()):
-        return start, end
-    if quoted is None:
-        raise RecordError(f"the span {start}-{end} ends after the text, which has {len(text)} characters")
-    moved = code_point_offset(text, start), code_point_offset(text, end)
-    if moved[0] == moved[1] or text[slice(*moved)].split() != text_of(quoted).split():
-        raise RecordError(
-            f"the span {start}-{end} should be {quoted[:60]!r} but the text has {text[start:end][:60]!r}; "
-            "was the text edited after labelling?"
-        )
-    return moved
+def details_of(entity: Entity) -> Record:
+    """What a format with room for further keys should carry, beside a span's place and label."""
+    known = ("start", "end", "text", "label", "confidence")
+    return {key: value for key, value in to_json(entity).items() if key not in known and value is not None}
 
 
 def add_span(
-    document: Document, start: Any, end: Any, label: Any, notes: Notes, quoted: Any = None, **fields: Any
+    document: Document,
+    start: Any,
+    end: Any,
+    label: Any,
+    notes: Notes,
+    quoted: Any = None,
+    details: Record | None = None,
 ) -> None:
     """Add a span that an annotation tool saved, without the white space that selections often catch."""
     start, end = checked_offsets(document.text, start, end, quoted)
@@ -109,7 +115,10 @@ def add_span(
         return
     notes["spans trimmed of white space"] += selected != selected.strip()
     start += len(selected) - len(selected.lstrip())
-    document.entities.append(document.entity(start, start + len(selected.strip()), label_of(label), **fields))
+    span = {"start": start, "end": start + len(selected.strip()), "text": selected.strip()}
+    document.entities.append(
+        document.placed(from_json(Entity, (details or {}) | span | {"label": label_of(label)}))
+    )
 
 
 def label_of(value: Any) -> str:
@@ -123,7 +132,11 @@ def number_or_none(value: Any) -> float | None:
 
 
 def unique(entities: Iterable[Entity]) -> list[Entity]:
-    return in_order(dict.fromkeys(entities))
+    """Two annotators' copies of one span differ only in the tool's own keys."""
+    first: dict[Entity, Entity] = {}
+    for entity in entities:
+        first.setdefault(replace(entity, meta={}) if entity.meta else entity, entity)
+    return in_order(first.values())
 
 
 def dump(record: Record) -> str:
@@ -140,6 +153,7 @@ def record_format(
     to_records: Callable[[Document, Notes], Iterable[Record]],
     *,
     as_array: bool = False,
+    **traits: Any,
 ) -> Format:
     """A format made from its two conversions. A file has it if one of its first records `matches`."""
 
@@ -150,14 +164,21 @@ def record_format(
         for position, (line, record) in enumerate(_records(source), 1):
             place = "" if line else f"record {position}: "
             try:
+                if isinstance(record, RecordError):
+                    raise record
                 if not isinstance(record, dict):
                     raise RecordError('a record must be an object such as {"text": "..."}')
                 document = to_document(record, source)
+            except Unlabelled as note:
+                source.notes[str(note)] += 1
+                continue
             except RecordError as error:
-                raise source.error(f"{place}{error}", line) from error
+                source.skip(f"{place}{error}", line)
+                continue
             except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError) as error:
                 problem = f"the key {error} is missing" if isinstance(error, KeyError) else str(error)
-                raise source.error(f"{place}this is not a {name} record ({problem})", line) from error
+                source.skip(f"{place}this is not a {name} record ({problem})", line)
+                continue
             identity = source.identity(position)
             document.id = identity["id"] if document.id is None else document.id
             document.source = document.source or identity["source"]
@@ -173,4 +194,4 @@ def record_format(
         else:
             yield from (line + "\n" for line in lines)
 
-    return Format(name, suffixes, recognizes, read, write)
+    return Format(name, suffixes, recognizes, read, write, **traits)

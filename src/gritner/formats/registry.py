@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from gritner.errors import GritnerError
-from gritner.formats import columns, jsonl, records, spreadsheet, tei, terminal, text
+from gritner.errors import GritnerError, option
+from gritner.formats import columns, jsonl, name_index, records, spreadsheet, tei, terminal, text
 from gritner.formats.annotation import brat, docbin, doccano, hipe, huggingface, label_studio, prodigy, uner
 from gritner.formats.base import Format
 from gritner.formats.pages import alto, hocr, images, page, pdf, tsv
@@ -29,7 +29,7 @@ FORMATS = (
     tsv.FORMAT,
     hipe.FORMAT,
     columns.FORMAT,
-    spreadsheet.NAMES_FORMAT,
+    name_index.FORMAT,
     spreadsheet.FORMAT,
     text.FORMAT,
     terminal.FORMAT,
@@ -40,10 +40,12 @@ OCR_OUTPUTS = (alto.FORMAT, page.FORMAT, hocr.FORMAT, tsv.FORMAT)
 READABLE_SUFFIXES = frozenset(suffix for format in READABLE for suffix in format.suffixes)
 
 
-def named(name: str, formats: Iterable[Format], option: str) -> Format:
+def named(name: str, formats: Iterable[Format], setting: str) -> Format:
     by_name = {format.name: format for format in formats}
     if name.lower() not in by_name:
-        raise GritnerError(f"{option} cannot be {name!r}; choose one of {', '.join(sorted(by_name))}")
+        raise GritnerError(
+            f"{option(setting)} cannot be {name!r}; choose one of {', '.join(sorted(by_name))}"
+        )
     return by_name[name.lower()]
 
 
@@ -54,7 +56,7 @@ def with_suffix(suffix: str, formats: Iterable[Format]) -> Format | None:
 
 def format_of(source: Source) -> Format:
     if source.options.from_:
-        return named(source.options.from_, READABLE, "--from")
+        return named(source.options.from_, READABLE, "from_")
     by_suffix = with_suffix(source.suffix, READABLE)
     if source.options.lines and (by_suffix is text.FORMAT or source.is_pipe):
         return text.FORMAT

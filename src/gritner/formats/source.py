@@ -3,29 +3,24 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
 from gritner.errors import InputError
-from gritner.formats.base import Notes
 from gritner.formats.limits import MAX_DOCUMENT_CHARACTERS, MAX_WHOLE_FILE_BYTES
+from gritner.formats.notes import Notes
+from gritner.formats.options import ReadOptions
 from gritner.formats.streams import decoding, open_binary, plain_name, suffix_of
 
 STDIN = "-"
 HEAD_BYTES = 1 << 16
 
 
-@dataclass(frozen=True)
-class ReadOptions:
-    from_: str | None = None
-    lines: bool = False
-    language: str = "en"
-    label_list: Sequence[str] | None = None
-    ignore_labels: bool = False
+class BadRecord(InputError):
+    """One record, row or sentence that cannot be read, in a file whose others may be."""
 
 
 class Source:
@@ -34,6 +29,8 @@ class Source:
         self.suffix = suffix_of(name)
         self.is_pipe = name == STDIN or not Path(name).is_file()
         self.notes = Notes()
+        self.on_bad_record: Callable[[InputError], None] | None = None
+        self.counts_utf16 = False  # What the offsets of its records have shown so far.
         self.json_sample: list[dict[str, Any]] | None = None  # Kept by `records.sample`.
         self._copy: IO[bytes] | None = None
 
@@ -42,6 +39,13 @@ class Source:
 
     def error(self, problem: str, line: int | None = None) -> InputError:
         return InputError(str(self), problem, line)
+
+    def skip(self, problem: str, line: int | None = None) -> None:
+        """Report a bad record, after which the reader goes on. If nobody takes such reports, this raises."""
+        error = BadRecord(str(self), problem, line)
+        if self.on_bad_record is None:
+            raise error
+        self.on_bad_record(error)
 
     def identity(self, part: int | None = None) -> dict[str, Any]:
         """The `id` and `source` of the document that is this whole file, or one numbered part of it."""

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from gritner.document import Box, Document, Entity
-from gritner.formats import name_index
-from gritner.formats.base import Format, Notes
+from gritner.formats.base import Format, Notes, is_placeholder
 from gritner.formats.csv_rows import BYTE_ORDER_MARK, csv_lines
 
 CONTEXT_CHARACTERS = 60
@@ -41,5 +40,4 @@ def write_mentions(documents: Iterable[Document], notes: Notes) -> Iterator[str]
         yield csv_lines(_mention(document, entity) for entity in document.entities)
 
 
-NAMES_FORMAT = name_index.FORMAT
-FORMAT = Format("csv", (".csv",), write=write_mentions)
+FORMAT = Format("csv", (".csv",), write=write_mentions, is_disposable=is_placeholder)

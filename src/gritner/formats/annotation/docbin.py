@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
-from gritner.document import Document, Token
+from gritner.document import OTHER_KEYS, Document, Token
 from gritner.errors import require
 from gritner.formats.base import Format, Notes
 from gritner.formats.limits import MAX_WHOLE_FILE_BYTES
@@ -21,7 +21,9 @@ def _document(doc: Any, source: Source, part: int) -> Document:
         [Token(one.idx, one.idx + len(one)) for one in group if not one.is_space] for group in groups
     ]
     document = Document(doc.text, sentences=list(filter(None, sentences)), **source.identity(part))
-    document.entities = [document.entity(one.start_char, one.end_char, one.label_) for one in doc.ents]
+    document.entities = [
+        document.entity(one.start_char, one.end_char, one.label_, ref=one.kb_id_ or None) for one in doc.ents
+    ]
     source.notes["spans outside doc.ents not read"] += sum(map(len, doc.spans.values()))
     return document
 
@@ -54,7 +56,12 @@ def _doc(document: Document, spacy: Any, vocab: Any, notes: Notes) -> Any:
         fields.append((text[token.start : token.end], has_space, tag, opens))
         fields.append((gap[has_space:], False, next_tag if next_tag.startswith("I") else "O", False))
     words, spaces, tags, starts = ([one[column] for one in fields if one[0]] for column in range(4))
-    return spacy.tokens.Doc(vocab, words, spaces, ents=tags, sent_starts=[True, *starts[1:]][: len(words)])
+    doc = spacy.tokens.Doc(vocab, words, spaces, ents=tags, sent_starts=[True, *starts[1:]][: len(words)])
+    refs = {(entity.start, entity.end): entity.ref for entity in document.entities}
+    for span in doc.ents:
+        for token in span:
+            token.ent_kb_id_ = refs.get((span.start_char, span.end_char)) or ""
+    return doc
 
 
 def write(documents: Iterable[Document], notes: Notes) -> Iterator[bytes]:
@@ -63,4 +70,4 @@ def write(documents: Iterable[Document], notes: Notes) -> Iterator[bytes]:
     yield spacy.tokens.DocBin(docs=(_doc(document, spacy, vocab, notes) for document in documents)).to_bytes()
 
 
-FORMAT = Format("spacy", (".spacy",), read=read, write=write)
+FORMAT = Format("spacy", (".spacy",), read=read, write=write, lacks=("group", OTHER_KEYS))

@@ -4,8 +4,9 @@ from typing import Any
 
 from gritner.document import Document
 from gritner.formats import records
-from gritner.formats.base import Notes
-from gritner.formats.records import Record
+from gritner.formats.base import LINKS_AND_KEYS, Notes
+from gritner.formats.fields import Record
+from gritner.formats.offsets import from_utf16, utf16_evidence, whole_offsets
 from gritner.formats.source import Source
 
 _KEYS = ("label", "labels", "entities", "annotations")
@@ -27,6 +28,14 @@ def _matches(record: Record) -> bool:
     )
 
 
+def _parts(span: Any) -> tuple[tuple[int, int], Any, Record]:
+    if not isinstance(span, dict):
+        start, end, label = span
+        return whole_offsets(start, end), label, {}
+    others = dict(span)
+    return whole_offsets(others.pop("start_offset"), others.pop("end_offset")), others.pop("label"), others
+
+
 def _to_document(record: Record, source: Source) -> Document:
     keys = [
         key
@@ -35,11 +44,15 @@ def _to_document(record: Record, source: Source) -> Document:
     ]
     document = records.start_document(record, *keys, "relations")
     source.notes["relations not read"] += len(record.get("relations") or ())
-    for span in () if source.options.ignore_labels else (span for key in keys for span in record[key]):
-        start, end, label = (
-            (span["start_offset"], span["end_offset"], span["label"]) if isinstance(span, dict) else span
-        )
-        records.add_span(document, start, end, label, source.notes)
+    spans = [] if source.options.ignore_labels else [_parts(span) for key in keys for span in record[key]]
+    evidence = utf16_evidence(document.text, (place for place, _, _ in spans))
+    if evidence:
+        source.counts_utf16 = evidence > 0
+    unit = "UTF-16 units" if source.counts_utf16 else "code points"
+    source.notes[f"records whose offsets fit either way of counting emoji, read as {unit}"] += evidence == 0
+    for place, label, details in spans:
+        start, end = map(from_utf16(document.text), place) if source.counts_utf16 else place
+        records.add_span(document, start, end, label, source.notes, details=details)
     return document
 
 
@@ -48,4 +61,6 @@ def _to_records(document: Document, notes: Notes) -> list[Record]:
     return [records.with_meta(document, {"id": document.id, "text": document.text, "label": spans})]
 
 
-FORMAT = records.record_format("doccano", (".jsonl",), _matches, _to_document, _to_records)
+FORMAT = records.record_format(
+    "doccano", (".jsonl",), _matches, _to_document, _to_records, lacks=LINKS_AND_KEYS
+)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
-from gritner.document import Document, Token, spans_from_tags
+from gritner.document import Document, Entity, Token, overlapping, spans_from_tags
 from gritner.formats import columns
 from gritner.formats.base import Format, Notes
 from gritner.formats.source import Source
@@ -17,7 +17,14 @@ _HEADINGS = (
 )
 _HEADER = re.compile(r"(?=.*\bNE.COARSE.LIT\b)(?=.*\bTOKEN\b)[^\t,;#]*([\t,;])", re.IGNORECASE)
 _COMMENT = re.compile(r'"?#\s*([^\s=,;"]+)\s*=\s*(.*?)"?[\t,;]*')
-_Row = tuple[str, str, str]  # A token, its tag and its flags.
+_Row = tuple[
+    str, str, str, dict[str, str]
+]  # A token, its tag, its flags, and its other cells that are filled.
+_EMPTY = ("", "_", "-", "O")
+# Columns that say more of a literal entity. They are kept in `Entity.meta`, under their headings.
+_FURTHER_TYPES = ("NE-COARSE-METO", "NE-FINE-LIT", "NE-FINE-METO")
+_LINK, _METONYMIC_LINK = "NEL-LIT", "NEL-METO"
+_UNREAD = {"NE-NESTED": "nested entities", "NE-FINE-COMP": "parts of names"}
 
 
 def _header(source: Source) -> tuple[int, re.Match[str]] | None:
@@ -28,7 +35,7 @@ def _header(source: Source) -> tuple[int, re.Match[str]] | None:
 def _document(rows: list[_Row], comments: list[str], part: int, source: Source) -> Document:
     pieces, tokens, offset = [], [], 0
     sentences: list[list[Token]] = [[]]
-    for word, _, flags in rows:
+    for word, _, flags, _ in rows:
         tokens.append(Token(offset, offset + len(word)))
         sentences[-1].append(tokens[-1])
         pieces += [word, "\n" if "endofline" in flags else "" if "nospaceafter" in flags else " "]
@@ -42,10 +49,34 @@ def _document(rows: list[_Row], comments: list[str], part: int, source: Source) 
         **source.identity(part),
     )
     # The sentence ends were found by a program, so an entity may run across one.
-    for start, end, label in spans_from_tags([tag for _, tag, _ in rows]):
-        document.entities.append(document.entity(tokens[start].start, tokens[end - 1].end, label))
+    further = {
+        heading: {
+            span[:2]: span.label for span in spans_from_tags([row[3].get(heading, "O") for row in rows])
+        }
+        for heading in _FURTHER_TYPES
+    }
+    for start, end, label in spans_from_tags([row[1] for row in rows]):
+        cells = rows[start][3]
+        meta = {name: spans.pop((start, end)) for name, spans in further.items() if (start, end) in spans}
+        meta |= {_METONYMIC_LINK: cells[_METONYMIC_LINK]} if _METONYMIC_LINK in cells else {}
+        document.entities.append(
+            document.entity(tokens[start].start, tokens[end - 1].end, label, ref=cells.get(_LINK), meta=meta)
+        )
+    for heading, spans in further.items():
+        source.notes[f"spans of {heading} not read, as no coarse literal entity has their extent"] += len(
+            spans
+        )
+    source.notes["linked tokens outside any coarse literal entity, whose links were not read"] += sum(
+        tag == "O" and (_LINK in cells or _METONYMIC_LINK in cells) for _, tag, _, cells in rows
+    )
     document.id = next(filter(None, map(_document_id, comments)), document.id)
+    document.language = next(filter(None, (_value(comment, "language") for comment in comments)), None)
     return document
+
+
+def _value(comment: str, name: str) -> str | None:
+    key, _, value = comment.partition(" = ")
+    return value if key.lower().rpartition(":")[2] == name else None
 
 
 def _document_id(comment: str) -> str | None:
@@ -82,9 +113,16 @@ def _parts(source: Source) -> Iterator[tuple[list[_Row], list[str]]]:
         row = dict(zip(headings, cells, strict=False))
         word, tag = row.get("TOKEN", ""), row.get("NE-COARSE-LIT", "")
         if not (word and (tag in ("_", "-") or columns.TAG.fullmatch(tag))):
-            raise source.error(f"expected a token and a tag, but found {line[:60]!r}; mend the line", number)
-        source.notes["nested entities (NE-NESTED) not read"] += row.get("NE-NESTED", "").startswith("B-")
-        rows.append((word, "O" if tag in ("_", "-") else tag, row.get("MISC", "").lower()))
+            source.skip(f"expected a token and a tag, but found {line[:60]!r}; mend the line", number)
+            continue
+        for heading, what in _UNREAD.items():
+            source.notes[f"{what} ({heading}) not read"] += row.get(heading, "").startswith("B-")
+        others = {
+            name: row[name]
+            for name in (*_FURTHER_TYPES, _LINK, _METONYMIC_LINK)
+            if row.get(name, "") not in _EMPTY
+        }
+        rows.append((word, "O" if tag in ("_", "-") else tag, row.get("MISC", "").lower(), others))
         size += len(word) + 1
         source.check_size(size, number)
     if rows or comments:
@@ -104,6 +142,15 @@ def _comment_lines(document: Document) -> list[str]:
     return [columns.comment_line(comment) for comment in comments]
 
 
+def _further_cells(tag: str, entities: list[Entity]) -> list[str]:
+    """The columns between a token's coarse literal tag and its flags."""
+    known = {**entities[0].meta, _LINK: entities[0].ref} if entities and tag != "O" else {}
+    return [
+        tag[:2] * (name in _FURTHER_TYPES) + "_".join(str(known[name]).split()) if known.get(name) else "_"
+        for name in _HEADINGS.split()[2:-1]
+    ]
+
+
 def write(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
     yield _HEADINGS.replace(" ", "\t") + "\n"
     for position, document in enumerate(documents):
@@ -119,8 +166,11 @@ def write(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
         ):
             flags = {"EndOfLine": "\n" in gap, "NoSpaceAfter": not gap, "EndOfSentence": token in last_tokens}
             misc = "|".join(flag for flag, is_set in flags.items() if is_set) or "_"
-            lines.append("\t".join([word, tag, *"_" * 7, misc]) + "\n")
+            lines.append(
+                "\t".join([word, tag, *_further_cells(tag, entities[overlapping(entities, *token)]), misc])
+                + "\n"
+            )
         yield "".join(lines)
 
 
-FORMAT = Format("hipe", (".tsv",), lambda source: bool(_header(source)), read, write)
+FORMAT = Format("hipe", (".tsv",), lambda source: bool(_header(source)), read, write, lacks=("group",))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from gritner.document import Document
-from gritner.errors import GritnerError
+from gritner.errors import GritnerError, option
 from gritner.formats import records
-from gritner.formats.base import Format, Notes
+from gritner.formats.base import LINKS_AND_KEYS, Format, Notes
 from gritner.formats.records import Record, RecordError
 from gritner.formats.source import Source
 from gritner.formats.spans import tagged_sentences
@@ -29,9 +29,11 @@ def _tag(value: Any, label_list: Sequence[str] | None) -> str:
     if not (type(value) is int or (isinstance(value, str) and value.isdecimal())):
         return records.label_of(value)
     if label_list is None:
-        raise RecordError("its tags are numbers; name them in order with --label-list O,B-PER,I-PER,...")
+        raise RecordError(
+            f"its tags are numbers; name them in order (O, B-PER, ...) with {option('label_list')}"
+        )
     if not 0 <= int(value) < len(label_list):
-        raise RecordError(f"it has the tag {value}, but --label-list names only {len(label_list)}")
+        raise RecordError(f"it has the tag {value}, but {option('label_list')} names only {len(label_list)}")
     return label_list[int(value)]
 
 
@@ -53,7 +55,7 @@ def format_with(label_list: Sequence[str] | None) -> Format:
 
     def written(tags: list[str]) -> list[str] | list[int]:
         if label_list and (missing := set(tags) - set(label_list)):
-            raise GritnerError(f"--label-list lacks {', '.join(sorted(missing))}.")
+            raise GritnerError(f"{option('label_list')} lacks {', '.join(sorted(missing))}.")
         return [label_list.index(tag) for tag in tags] if label_list else tags
 
     def to_records(document: Document, notes: Notes) -> list[Record]:
@@ -66,7 +68,7 @@ def format_with(label_list: Sequence[str] | None) -> Format:
             for name, (tokens, tags) in zip(names, sentences, strict=True)
         ]
 
-    return records.record_format("hf", (".jsonl",), _matches, _to_document, to_records)
+    return records.record_format("hf", (".jsonl",), _matches, _to_document, to_records, lacks=LINKS_AND_KEYS)
 
 
 FORMAT = format_with(None)

@@ -10,6 +10,8 @@ from gritner.formats.source import Source
 
 PICKED_BY = "picked_by"  # In the data of a task from `sample` or `audit`: that command's name.
 IS_UNCHECKED = "is_unchecked"  # In such a task's `meta`, if nobody has submitted it.
+_OURS = "gritner"  # The name of our predictions, and the key of what we add to a region's `meta`.
+_UNCHECKED = "texts left out, because nobody has submitted their task"
 
 
 def _is_region(value: Any) -> bool:
@@ -32,16 +34,32 @@ def _submitted(task: Record) -> list[Record]:
     return [one for one in annotations if not one.get("was_cancelled")]
 
 
-def _regions(task: Record, notes: Notes) -> list[Record]:
-    """Those of the ground truth or the last annotation, or failing that, of the last prediction."""
-    kept = _submitted(task)
-    notes["earlier annotations of the same task not read"] += max(len(kept) - 1, 0)
-    kept.sort(key=lambda one: bool(one.get("ground_truth")))
-    kept = kept or [one for one in task.get("predictions") or () if isinstance(one, dict)]
-    results = kept[-1]["result"] if kept else []
-    regions = [one["value"] | {"score": one.get("score")} for one in results if _is_region(one.get("value"))]
-    notes["results other than spans, such as relations, not read"] += len(results) - len(regions)
-    return regions
+def _results(task: Record, source: Source) -> list[Record]:
+    """Those of the ground truth or the last annotation. Predictions count only in a file as we wrote it."""
+    submitted = sorted(_submitted(task), key=lambda one: bool(one.get("ground_truth")))
+    source.notes["earlier annotations of the same task not read"] += max(len(submitted) - 1, 0)
+    if submitted:
+        return list(submitted[-1]["result"])
+    is_export = not task.keys().isdisjoint(("annotations", "completions"))
+    predictions = task.get("predictions") or []
+    if is_export or not all(
+        isinstance(one, dict) and one.get("model_version") == _OURS for one in predictions
+    ):
+        raise records.Unlabelled(_UNCHECKED)
+    return list(predictions[-1]["result"]) if predictions else []
+
+
+def _region(result: Record) -> Record:
+    """A span with all that is known of it. What we said of it holds only while it has not been moved."""
+    meta = dict(result.get("meta") or {})
+    ours = meta.pop(_OURS, {})
+    is_unmoved = ours.get("text") == result["value"].get("text")
+    return (
+        (ours if is_unmoved else {})
+        | ({"meta": meta} if meta else {})
+        | result["value"]
+        | {"score": result.get("score")}
+    )
 
 
 def _to_document(record: Record, source: Source) -> Document:
@@ -51,20 +69,26 @@ def _to_document(record: Record, source: Source) -> Document:
             raise RecordError(f'a task\'s data needs the key "text", but this one has {list(data)[:10]}')
         key = "text" if "text" in data else strings[0]
         name = data.get("id", record.get("id"))
-        document = Document(records.text_of(data[key]), name, meta=records.other_fields(data, key))
-        regions = _regions(record, source.notes)
+        text = "" if data[key] is None else records.text_of(data[key])
+        document = Document(text, name, meta=records.other_fields(data, key))
+        results = [] if source.options.ignore_labels else _results(record, source)
+        regions = [_region(one) for one in results if _is_region(one.get("value"))]
+        source.notes["results other than spans, such as relations, not read"] += len(results) - len(regions)
         if PICKED_BY in data:
             document.meta[IS_UNCHECKED] = not _submitted(record)
+    elif record.get("annotation_id", 0) in (None, "") and not source.options.ignore_labels:
+        raise records.Unlabelled(_UNCHECKED)
     else:
         document = records.start_document(record, *_flat_regions(record))
         regions = [region for listed in _flat_regions(record).values() for region in listed]
     for region in () if source.options.ignore_labels else regions:
-        confidence = records.number_or_none(region.get("score"))
+        details = {key: value for key, value in region.items() if key not in ("labels", "score")}
+        details["confidence"] = region.get("score")
         for label in region["labels"]:
             start, end, quoted = region["start"], region["end"], region.get("text")
             if isinstance(quoted, str) and quoted not in document.text:
                 quoted = quoted.replace("\\n", "\n")  # As Label Studio saves a line break in a selection.
-            records.add_span(document, start, end, label, source.notes, quoted, confidence=confidence)
+            records.add_span(document, start, end, label, source.notes, quoted, details)
     return document
 
 
@@ -82,12 +106,17 @@ def _to_records(document: Document, notes: Notes) -> list[Record]:
                 "labels": [entity.label],
             },
             **({} if entity.confidence is None else {"score": entity.confidence}),
+            **(
+                {"meta": {_OURS: {"text": entity.text} | details}}
+                if (details := records.details_of(entity))
+                else {}
+            ),
         }
         for number, entity in enumerate(document.entities, 1)
     ]
     task: Record = {"data": records.with_meta(document, {"text": document.text, "id": document.id})}
     if any("score" in result for result in results) or document.meta.get(IS_UNCHECKED):
-        task["predictions"] = [{"model_version": "gritner", "result": results}]
+        task["predictions"] = [{"model_version": _OURS, "result": results}]
     elif results or PICKED_BY in document.meta:
         task["annotations"] = [{"result": results}]
     return [task]

@@ -16,11 +16,18 @@ def _matches(record: Record) -> bool:
 
 def _to_document(record: Record, source: Source) -> Document:
     document = records.start_document(record, "spans", "tokens")
+    answers = [span.get("answer") for span in record.get("spans") or () if isinstance(span, dict)]
+    if (
+        record.get("answer", "accept") != "accept"
+        and "accept" not in answers
+        and not source.options.ignore_labels
+    ):
+        raise records.Unlabelled("records left out, because they were rejected or ignored")
     for span in () if source.options.ignore_labels else record.get("spans") or ():
         if span.get("answer", record.get("answer", "accept")) == "accept":
-            records.add_span(
-                document, span["start"], span["end"], span["label"], source.notes, span.get("text")
-            )
+            details = {key: value for key, value in span.items() if key not in ("token_start", "token_end")}
+            start, end, label = span["start"], span["end"], span["label"]
+            records.add_span(document, start, end, label, source.notes, span.get("text"), details)
         else:
             source.notes["spans left out, because they were rejected or ignored"] += 1
     return document
@@ -39,7 +46,7 @@ def _to_records(document: Document, notes: Notes) -> list[Record]:
             "token_start": covered.start,
             "token_end": covered.stop - 1,
         }
-        spans.append({**place, "text": entity.text, "label": entity.label})
+        spans.append(records.details_of(entity) | place | {"text": entity.text, "label": entity.label})
     listed = [
         {
             "text": text[start:end],

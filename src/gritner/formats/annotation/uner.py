@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from gritner.document import Document
 from gritner.formats import columns
-from gritner.formats.base import Format, Notes
+from gritner.formats.base import LINKS_AND_KEYS, Format, Notes
 from gritner.formats.spans import tagged_sentences
 
 
@@ -19,4 +19,4 @@ def write(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
         yield "".join(lines)
 
 
-FORMAT = Format("uner", (".iob2",), read=columns.read, write=write)
+FORMAT = Format("uner", (".iob2",), read=columns.read, write=write, lacks=LINKS_AND_KEYS)

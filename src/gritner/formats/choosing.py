@@ -1,0 +1,70 @@
+"""Which format to write, from the options, the output's name and the inputs."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from gritner.errors import GritnerError, InputError, option
+from gritner.formats import columns, registry, text, writing
+from gritner.formats.base import Format
+from gritner.formats.options import AS_INPUT
+from gritner.formats.source import Source
+from gritner.formats.streams import plain_name, suffix_of
+
+
+def _first_format(sources: Iterable[Source]) -> Format:
+    for source in sources:
+        with suppress(InputError):  # Reading will report it.
+            return registry.format_of(source)
+    return text.FORMAT
+
+
+def _inferred(
+    output: Path | None, default_to: str, sources: Sequence[Source], formats: Sequence[Format]
+) -> Format:
+    suffix = suffix_of(output) if output and not output.is_dir() else ""
+    if not suffix and default_to == "jsonl":
+        return registry.named("terminal" if not output and sys.stdout.isatty() else "jsonl", formats, "to")
+    if not suffix and default_to != AS_INPUT:
+        return registry.named(default_to, formats, "to")
+    own = _first_format(sources)
+    if not suffix:
+        return own if own.write else text.FORMAT
+    if output and (inner := suffix_of(plain_name(output).stem)[1:]) in ("tei", "names"):
+        return registry.named(inner, formats, "to")
+    if suffix in own.suffixes and (own.write if default_to == AS_INPUT else own.annotates_source):
+        return own
+    format = registry.with_suffix(suffix, (format for format in formats if not format.annotates_source))
+    if format is None:
+        suffixes = " ".join(sorted({suffix for format in formats for suffix in format.suffixes}))
+        raise GritnerError(
+            f"{output}: no format ends in {suffix}. Use one of {suffixes}, or pass {option('to')}."
+        )
+    if format is text.FORMAT and own is columns.FORMAT:
+        return own
+    if format is text.FORMAT and default_to == "jsonl" and sources:
+        raise GritnerError(f"{output}: plain text cannot hold entities. Use .jsonl, .csv, .conll or .html.")
+    return format
+
+
+def output_format(
+    output: Path | None,
+    to: str | None,
+    default_to: str,
+    sources: Sequence[Source],
+    more_formats: Sequence[Format] = (),
+) -> Format:
+    """The format to write, once it is clear that it can be written there."""
+    formats = (*more_formats, *registry.WRITABLE)
+    format = registry.named(to, formats, "to") if to else _inferred(output, default_to, sources, formats)
+    if format.annotates_source and sources and _first_format(sources).name not in (format.name, "jsonl"):
+        raise GritnerError(f"Entities can be written as {format.name} only into {format.name} input.")
+    if format.write_files and (output is None or writing.is_one_file(output, format)):
+        if len(sources) > 1:
+            raise writing.too_many_documents(format)
+    elif output and format.write_files and output.is_file():
+        raise InputError(output, f"this is a file; name a folder, or a file ending in {format.suffixes[0]}")
+    elif output and format.write and output.is_dir():
+        raise InputError(output, f"this is a folder, but {format.name} output is one file; name a file")
+    return format
