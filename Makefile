@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 OPENSEARCH_PREFIX ?= /tmp/gritner-opensearch
 
-.PHONY: demo test test-opensearch test-oldest
+.PHONY: demo test test-install test-opensearch test-oldest
 
 demo: .venv/demo.ready
 	$(BIN)/python examples/demo.py
@@ -15,6 +15,10 @@ test: .venv/test.ready
 	$(BIN)/lint-imports
 	find src -name '*.nb[ic]' -delete  # Numba misses changes to functions in other files.
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+
+# What a user gets: the wheel and the newest libraries that it allows, away from the checkout.
+test-install:
+	PYTHON=$(PYTHON) .ci/install
 
 # Needs micromamba. The server must be where any user can read it, since it will not run as root.
 test-opensearch: .venv/test.ready

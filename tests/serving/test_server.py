@@ -1,12 +1,15 @@
 import asyncio
 import io
+import json
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, asynccontextmanager
 
 import httpx
 import pytest
@@ -15,6 +18,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import gritner
 from gritner.formats.jsonl import to_record
+from gritner.serving import batching
 from gritner.serving.server import make_app
 
 TEXT = "🎉 Angela Merkel met Barack Obsma in Berlim. <img src=x>"
@@ -77,6 +81,75 @@ def test_a_malformed_request_is_refused(client, body):
     )
 
 
+def test_an_unknown_option_is_refused(client):
+    for answer in (
+        client.post("/tag", json={"texts": ["Paris"], "repair": False}),
+        client.post("/tag?repair=false", json={"texts": ["Paris"]}),
+        client.post("/scan?repair=false", content=b""),
+    ):
+        assert (answer.status_code, "'repair' is unknown" in answer.json()["detail"]) == (422, True)
+
+
+def test_no_page_loads_scripts_from_elsewhere(client):
+    assert [client.get(path).status_code for path in ("/docs", "/redoc")] == [404, 404]
+
+
+def half_sent(port, content=b"POST /tag HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{"):
+    connection = socket.create_connection(("127.0.0.1", port), timeout=60)
+    connection.sendall(content)
+    return connection
+
+
+def test_half_sent_requests_block_nobody(client):
+    with ExitStack() as stack:
+        for _ in range(70):
+            stack.enter_context(half_sent(client.base_url.port))
+        assert client.get("/health").json() == {"status": "ok"}
+        assert client.post("/tag", json={"texts": ["Paris"]}).status_code == 200
+
+
+ECHO = """
+import logging, sys, types
+from gritner.serving import listening, server
+logging.basicConfig(level=logging.INFO)
+listening.STALL_SECONDS = float(sys.argv[1])
+listening.run(lambda: server.make_app(types.SimpleNamespace(pipe=list), "en", 10**8, 1, 4), "127.0.0.1", 0)
+"""
+
+
+@pytest.fixture
+def echo(request):
+    """A server that finds nothing, and its port. The parameter is how long a client may stall."""
+    command = [sys.executable, "-c", ECHO, str(request.param)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield server, int(server.stderr.readline().rpartition(":")[2])
+        finally:
+            server.kill()
+
+
+@pytest.mark.parametrize("echo", [1000], indirect=True)
+def test_a_half_sent_request_does_not_prevent_shutdown(echo):
+    server, port = echo
+    with half_sent(port), half_sent(port, b"POST /ta"):
+        httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False, timeout=60)
+        server.terminate()
+        assert (server.wait(60), server.stderr.read()) == (-signal.SIGTERM, "")
+
+
+@pytest.mark.parametrize("echo", [0.5], indirect=True)
+def test_a_client_that_stalls_is_dropped(echo):
+    server, port = echo
+    with half_sent(port) as in_body, half_sent(port, b"POST /ta") as in_head, half_sent(port, b"") as silent:
+        assert [one.recv(1) for one in (in_body, in_head, silent)] == [b""] * 3
+    body = json.dumps({"texts": [" " * 20_000] * 1000}).encode()  # Its answer overfills the socket's buffers.
+    head = b"POST /tag HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    with half_sent(port, b"%sContent-Length: %d\r\n\r\n%s" % (head, len(body), body)) as not_reading:
+        assert not_reading.recv(12) == b"HTTP/1.1 200"
+        server.terminate()
+        assert server.wait(60) == -signal.SIGTERM
+
+
 def test_half_an_emoji_is_no_error(client):
     answer = client.post(
         "/tag", content=b'{"texts": ["Paris \\ud83c"]}', headers={"Content-Type": "application/json"}
@@ -101,37 +174,103 @@ def test_a_scan_of_too_many_pages_gets_413(client):
     assert client.post("/scan", content=content.getvalue()).status_code == 413
 
 
-def test_waiting_requests_share_a_batch_up_to_a_bound():
-    class Held:
-        def __init__(self):
-            self.batches, self.started, self.released = [], threading.Event(), threading.Event()
+class Held:
+    """A tagger that stops at any text that starts with "hold", until it is released."""
 
-        def pipe(self, documents):
-            self.batches.append([one.text for one in documents])
+    def __init__(self):
+        self.batches, self.started, self.released = [], threading.Event(), threading.Event()
+
+    def pipe(self, documents):
+        self.batches.append(texts := [one.text for one in documents])
+        if texts[0].startswith("hold"):
             self.started.set()
-            self.released.wait()
-            if "bad" in self.batches[-1]:
-                raise gritner.GritnerError("bad")
-            return documents
+            self.released.wait(60)
+        if "bad" in texts:
+            raise gritner.GritnerError("bad")
+        return documents
 
+
+@asynccontextmanager
+async def serving(tagger):
+    app = make_app(tagger, "en", 10**6, 10**6, max_requests=4)
+    session = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
+    async with app.router.lifespan_context(app), session:
+        yield app, session, lambda *texts: asyncio.create_task(session.post("/tag", json={"texts": texts}))
+
+
+def test_waiting_requests_share_a_batch_up_to_a_bound():
     async def scenario(tagger):
-        app = make_app(tagger, "en", 1000, 1000, max_requests=4)
-        session = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
-        async with app.router.lifespan_context(app), session:
-
-            def ask(text):
-                return asyncio.create_task(session.post("/tag", json={"texts": [text]}))
-
-            asked = [ask("first")]
+        async with serving(tagger) as (_, session, ask):
+            asked = [ask("hold")]
             await asyncio.to_thread(tagger.started.wait)
             asked += map(ask, ["a", "bad", "b"])
             refused = await ask("one too many")
+            assert (await session.get("/health")).json() == {"status": "busy"}
             await asyncio.sleep(0.1)
             tagger.released.set()
             return [one.status_code for one in [*await asyncio.gather(*asked), refused, await ask("later")]]
 
     assert asyncio.run(scenario(tagger := Held())) == [200, 200, 422, 200, 429, 200]
     assert tagger.batches[1] == ["a", "bad", "b"]
+
+
+def test_a_small_request_does_not_wait_for_large_ones():
+    async def scenario(tagger):
+        async with serving(tagger) as (_, _, ask):
+            large = [ask("hold " * 1000) for _ in range(3)]
+            await asyncio.to_thread(tagger.started.wait)
+            assert (await ask("small")).status_code == 200
+            assert not any(one.done() for one in large)
+            tagger.released.set()
+            await asyncio.gather(*large)
+
+    asyncio.run(scenario(Held()))
+
+
+def test_a_large_request_gets_the_same_records(tagger, prose, monkeypatch):
+    monkeypatch.setattr(batching, "SMALL_CHARACTERS", 0)
+    monkeypatch.setattr(batching, "TURN_CHARACTERS", 200)
+    texts = [TEXT, "", *prose.splitlines()[:6]]
+
+    async def scenario():
+        async with serving(tagger) as (_, _, ask):
+            return [one.json() for one in await asyncio.gather(ask(*texts), ask(*texts))]
+
+    expected = [to_record(one) | {"id": place} for place, one in enumerate(tagger.pipe(texts))]
+    assert asyncio.run(scenario()) == [expected, expected]
+
+
+@pytest.mark.parametrize("texts", [["abandoned"], ["hold " * 2000, "abandoned"]], ids=["small", "large"])
+def test_an_abandoned_request_is_not_tagged(texts):
+    async def scenario(tagger):
+        async with serving(tagger) as (app, _, ask):
+            first = ask("hold")
+            await asyncio.to_thread(tagger.started.wait)
+            messages = asyncio.Queue()
+            messages.put_nowait({"type": "http.request", "body": json.dumps({"texts": texts}).encode()})
+            scope = {"type": "http", "method": "POST", "path": "/tag", "query_string": b""}
+            scope["headers"] = [(b"content-type", b"application/json")]
+            leaving = asyncio.create_task(app(scope, messages.get, None))
+            await asyncio.sleep(0.1)
+            messages.put_nowait({"type": "http.disconnect"})
+            await leaving
+            await asyncio.sleep(0.01)
+            tagger.released.set()
+            await asyncio.gather(first, ask("later"), ask("later " * 1000))
+
+    asyncio.run(scenario(tagger := Held()))
+    assert not any("abandoned" in batch for batch in tagger.batches)
+
+
+def test_a_posted_scan_leaves_nothing_in_the_cache(scan, tesseract, tmp_path, monkeypatch):
+    monkeypatch.setenv("GRITNER_CACHE", str(tmp_path))
+
+    async def scenario():
+        async with serving(Held()) as (_, session, _):
+            return await session.post("/scan", content=scan)
+
+    assert "Bristol" in asyncio.run(scenario()).text
+    assert not any(tmp_path.iterdir())
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")

@@ -1,10 +1,14 @@
 """Turning words into a model's subtokens."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, Tokenizer, processors
+from tokenizers import Tokenizer
 
-from gritner.errors import InputError, require
+from gritner.errors import GritnerError, InputError, require
 from gritner.model.source import ModelSource, read_settings
 
 MAX_WORD_SUBTOKENS = 20  # Only a word's first subtoken is scored, so the tail of a huge one is not missed.
@@ -13,31 +17,21 @@ MAX_WORD_CHARACTERS = 200
 
 class Subwords:
     def __init__(self, source: ModelSource) -> None:
-        self._tokenizer = _load_tokenizer(source)
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text.
+        self._encode, is_byte_level = _load(source)
         # Byte-level vocabularies tell the start of a word by the space before it.
-        self._lead = " " if "ByteLevel" in repr(self._tokenizer.pre_tokenizer) else ""
-        framed = self._tokenizer.encode("-")
-        inner = [position for position, special in enumerate(framed.special_tokens_mask) if not special]
-        self.opening, self.closing = framed.ids[: inner[0]], framed.ids[inner[-1] + 1 :]
-        self._placeholder = framed.ids[inner[0] : inner[-1] + 1]
+        self._lead = " " if is_byte_level else ""
+        framed, inner = self._encode("-").ids, self._encode("-", add_special_tokens=False).ids
+        start = next(at for at in range(len(framed)) if framed[at : at + len(inner)] == inner)
+        self.opening, self.closing = framed[:start], framed[start + len(inner) :]
+        self._placeholder = inner
 
     def of(self, words: Iterable[str]) -> dict[str, list[int]]:
         """Each distinct word's subtokens. One that has none, such as a zero-width space, reads as a dash."""
-        distinct = list(dict.fromkeys(words))
-        texts = [
-            self._lead + word[:MAX_WORD_CHARACTERS].encode(errors="replace").decode() for word in distinct
-        ]
-        encoding = self._tokenizer.encode(texts, is_pretokenized=True, add_special_tokens=False)
-        subtokens: list[list[int]] = [[] for _ in distinct]
-        for word_index, subtoken in zip(encoding.word_ids, encoding.ids, strict=True):
-            subtokens[word_index or 0].append(subtoken)
-        return {
-            word: ids[:MAX_WORD_SUBTOKENS] or self._placeholder
-            for word, ids in zip(distinct, subtokens, strict=True)
-        }
+        return {word: self._of_word(word) or self._placeholder for word in dict.fromkeys(words)}
+
+    def _of_word(self, word: str) -> list[int]:
+        text = self._lead + word[:MAX_WORD_CHARACTERS].encode(errors="replace").decode()
+        return self._encode(text, add_special_tokens=False).ids[:MAX_WORD_SUBTOKENS]
 
     def of_text(self, text: str, limit: int) -> list[int]:
         """The first subtokens of a text."""
@@ -46,27 +40,83 @@ class Subwords:
         return [subtoken for word in words for subtoken in subtokens[word]][:limit]
 
 
-def _load_tokenizer(source: ModelSource) -> Tokenizer:
-    folder = source.folder
-    settings = read_settings(folder / "tokenizer_config.json")
+def _load(source: ModelSource) -> tuple[Callable[..., Any], bool]:
+    """The function that encodes a text, and whether it reads bytes. "[SEP]" in a user's text is text.
+
+    Transformers needs a release of tokenizers before 1.0, which has another interface. Both read one format.
+    """
     try:
-        if (folder / "tokenizer.json").exists():
-            return Tokenizer.from_file(str(folder / "tokenizer.json"))
-        if (folder / "vocab.txt").exists():
-            return BertWordPieceTokenizer(
-                str(folder / "vocab.txt"),
-                lowercase=settings.get("do_lower_case", True),
-                strip_accents=settings.get("strip_accents"),
-            )._tokenizer
-        if (folder / "merges.txt").exists():
-            tokenizer = ByteLevelBPETokenizer(
-                str(folder / "vocab.json"), str(folder / "merges.txt")
-            )._tokenizer
-            closing, opening = ((token, tokenizer.token_to_id(token)) for token in ("</s>", "<s>"))
-            tokenizer.post_processor = processors.RobertaProcessing(closing, opening)
-            return tokenizer
+        tokenizer: Any = Tokenizer.from_str(_description(source))
+        is_byte_level = "ByteLevel" in repr(tokenizer.decoder) + repr(tokenizer.pre_tokenizer)
+        if hasattr(tokenizer, "compile"):
+            tokenizer.truncation = tokenizer.padding = None
+            return partial(tokenizer.compile().encode, encode_special_tokens=True), is_byte_level
+    except GritnerError:
+        raise
     except Exception as error:  # The library raises nothing narrower.
         raise InputError(source.name, f"its tokenizer is damaged ({error})") from error
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    tokenizer.encode_special_tokens = True
+    return tokenizer.encode, is_byte_level
+
+
+def _description(source: ModelSource) -> str:
+    """The text of tokenizer.json, or what it would be for a model that has only a vocabulary."""
+    folder = source.folder
+    if (folder / "tokenizer.json").exists():
+        return (folder / "tokenizer.json").read_text("utf-8")
+    if (folder / "vocab.txt").exists():
+        return json.dumps({"version": "1.0", "added_tokens": []} | _word_pieces(folder))
+    if (folder / "merges.txt").exists():
+        return json.dumps({"version": "1.0", "added_tokens": []} | _byte_pairs(folder))
     if not any(folder.glob("*.model")):
         raise InputError(source.name, "the model has no tokenizer: tokenizer.json is missing")
-    return require("transformers", "torch").AutoTokenizer.from_pretrained(folder).backend_tokenizer
+    return require("transformers", "torch").AutoTokenizer.from_pretrained(folder).backend_tokenizer.to_str()
+
+
+def _lines(path: Path) -> list[str]:
+    return [line.rstrip() for line in path.read_bytes().decode().removesuffix("\n").split("\n")]
+
+
+def _word_pieces(folder: Path) -> dict[str, Any]:
+    settings = read_settings(folder / "tokenizer_config.json")
+    vocabulary = {token: number for number, token in enumerate(_lines(folder / "vocab.txt"))}
+    return {
+        "normalizer": {
+            "type": "BertNormalizer",
+            "clean_text": True,
+            "handle_chinese_chars": True,
+            "strip_accents": settings.get("strip_accents"),
+            "lowercase": settings.get("do_lower_case", True),
+        },
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "model": {
+            "type": "WordPiece",
+            "vocab": vocabulary,
+            "unk_token": "[UNK]",
+            "continuing_subword_prefix": "##",
+            "max_input_chars_per_word": 100,
+        },
+        "post_processor": _frame(vocabulary, "[CLS]", "[SEP]"),
+    }
+
+
+def _byte_pairs(folder: Path) -> dict[str, Any]:
+    vocabulary = read_settings(folder / "vocab.json")
+    merges = [line.split(" ") for line in _lines(folder / "merges.txt") if not line.startswith("#version")]
+    as_bytes = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": True}
+    return {
+        "pre_tokenizer": as_bytes,
+        "model": {"type": "BPE", "vocab": vocabulary, "merges": merges},
+        "post_processor": _frame(vocabulary, "<s>", "</s>"),
+        "decoder": as_bytes,
+    }
+
+
+def _frame(vocabulary: dict[str, int], opening: str, closing: str) -> dict[str, Any]:
+    return {
+        "type": "BertProcessing",
+        "cls": [opening, vocabulary[opening]],
+        "sep": [closing, vocabulary[closing]],
+    }

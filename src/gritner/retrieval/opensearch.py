@@ -18,6 +18,7 @@ from gritner.knowledge.passages import Passage, Sentence
 from gritner.progress import counter, log
 from gritner.retrieval.base import Hit, Retriever
 from gritner.retrieval.terms import TRIGRAM_CANDIDATES, normalize, rank_by_likeness
+from gritner.storage import stopping_cleanly
 
 USER, PASSWORD, CA, SHARDS = (f"GRITNER_OPENSEARCH_{name}" for name in ("USER", "PASSWORD", "CA", "SHARDS"))
 RETRIES = 6
@@ -86,10 +87,10 @@ def write_index(url: str, passages: Iterable[Passage]) -> None:
     client, alias = _connect(url)
     name = f"{alias}-{secrets.token_hex(4)}"
     settings = {"analysis": _ANALYSIS, "refresh_interval": -1, "number_of_shards": os.environ.get(SHARDS, 1)}
-    with _explaining(url):
+    with stopping_cleanly(), _explaining(url):
         earlier = _descriptions(client, alias, url) if client.indices.exists(index=alias) else {}
-        client.indices.create(index=name, body={"settings": settings, "mappings": _MAPPINGS})
         try:
+            client.indices.create(index=name, body={"settings": settings, "mappings": _MAPPINGS})
             count, fingerprint = _send(client, name, passages)
             client.indices.put_mapping(
                 index=name, body={"_meta": {"gritner_format": FORMAT, "fingerprint": fingerprint}}

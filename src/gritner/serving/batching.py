@@ -1,31 +1,62 @@
-"""Gathering the texts of concurrent requests, so that the tagger sees them together."""
+"""Sharing the tagger among requests: small ones are tagged together, and large ones a piece at a time."""
 
 import asyncio
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 from gritner.document import Document
+from gritner.parallel import batched
+from gritner.serving.pieces import Findings, Piece, assembled, findings_of, pieces_of
 from gritner.tagger import Tagger
 
-BATCH_CHARACTERS = 50_000
+SMALL_CHARACTERS = 2000
+BATCH_CHARACTERS = 20_000
+TURN_CHARACTERS = 8000
+LARGE_THREADS = 2  # With one, a request that is only just large would wait out another's whole turn.
 GATHER_SECONDS = 0.004  # After a batch, its clients get this long to ask again and join the next.
 
 Request = tuple[list[Document], asyncio.Future[list[Document]]]
 
 
+def _size(*documents: Document) -> int:
+    return sum(len(document.text) + 20 for document in documents)
+
+
 class Batcher:
-    """No request waits for a batch to fill: a batch is whatever came while the last one ran."""
+    """Small requests have a thread of their own, and a batch is whatever came while the last one ran.
+
+    Large ones take turns on other threads. A request that is cancelled gets no further turn.
+    """
 
     def __init__(self, tagger: Tagger) -> None:
         self._tagger = tagger
         self._waiting: asyncio.Queue[Request] = asyncio.Queue()
+        self._large = ThreadPoolExecutor(LARGE_THREADS)
 
     async def tag(self, documents: list[Document]) -> list[Document]:
+        if _size(*documents) > SMALL_CHARACTERS:
+            return await self._tag_in_turns(documents)
         answer: asyncio.Future[list[Document]] = asyncio.get_running_loop().create_future()
         self._waiting.put_nowait((documents, answer))
         return await answer
 
+    async def _tag_in_turns(self, documents: list[Document]) -> list[Document]:
+        pieces = chain.from_iterable(map(pieces_of, documents))
+        turns = batched(pieces, TURN_CHARACTERS, lambda piece: _size(piece.excerpt))
+        results: list[tuple[Piece, Findings]] = []
+        while found := await asyncio.wrap_future(self._large.submit(self._take_turn, turns)):
+            results += found
+        return await asyncio.to_thread(list, assembled(iter(results)))
+
+    def _take_turn(self, turns: Iterator[list[Piece]]) -> list[tuple[Piece, Findings]]:
+        if not (pieces := next(turns, None)):
+            return []
+        tagged = self._tagger.pipe([piece.excerpt for piece in pieces])
+        return list(zip(pieces, map(findings_of, tagged), strict=True))
+
     async def run(self) -> None:
-        with ThreadPoolExecutor(1) as thread:
+        with self._large, ThreadPoolExecutor(1) as thread:
             while True:
                 requests = await self._gathered()
                 await self._answer(requests, thread)
@@ -41,8 +72,10 @@ class Batcher:
         requests: list[Request] = []
         size = 0
         while not requests or (size < BATCH_CHARACTERS and not self._waiting.empty()):
-            requests.append(await self._waiting.get())
-            size += sum(len(document.text) + 20 for document in requests[-1][0])
+            documents, answer = request = await self._waiting.get()
+            if not answer.cancelled():
+                requests.append(request)
+                size += _size(*documents)
         return requests
 
     async def _answer(

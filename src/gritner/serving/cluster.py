@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import pyarrow as pa
 from pyarrow import parquet
@@ -77,6 +78,10 @@ def _actors(load: Callable[[], Tagger], column: str, workers: int | None, thread
 def tagged_dataset(
     dataset: Any, load: Callable[[], Tagger], column: str, workers: int | None, threads: int
 ) -> Any:
+    ray = require("ray", "ray")
+    if not ray.is_initialized():  # Or Ray would start in its own way, when the result is read.
+        is_running = os.environ.get("RAY_ADDRESS") or ray._private.services.find_bootstrap_address(None)
+        _start(None if is_running else "local")
     actors = _actors(load, column, workers, threads)
     return dataset.map_batches(BatchActor, batch_size=BATCH_ROWS, batch_format="pyarrow", **actors)
 
@@ -105,18 +110,31 @@ def tag_shards(
 @contextmanager
 def connected(address: str | None) -> Iterator[None]:
     """To the cluster at this address, or the one that the program has joined, or a new one on loopback."""
-    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    if address is None:
-        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # On any system, 0 means loopback.
     ray = require("ray", "ray")
     if ray.is_initialized():
         yield
         return
-    local = {"address": "local", "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
-    ray.init(**{"address": address} if address else local, logging_level="warning", log_to_driver=False)
+    _start(address or "local", logging_level="warning", log_to_driver=False)
     require("ray.data", "ray")  # It sets up its own logger.
     logging.getLogger("ray.data").setLevel(logging.ERROR)
     try:
         yield
     finally:
         ray.shutdown()
+
+
+def _start(address: str | None, **options: Any) -> None:
+    """The address is one that `ray.init` takes. A cluster that this starts never leaves loopback.
+
+    It gets no API server. Without a dashboard, that process only gathers usage statistics, and it queries
+    the clouds' metadata services even when those are off. Ray has no setting that prevents this.
+    """
+    ray = require("ray", "ray")
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if address == "local":
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # On any system, 0 means loopback.
+        ray._private.ray_constants.ENABLE_RAY_CLUSTER = False  # This process has read the variable already.
+        options |= {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+        options["resources"] = {"TPU": 0}  # Ray would ask a metadata service about any that it found.
+    with patch.object(ray._private.services, "start_api_server", return_value=("", None)):
+        ray.init(address, **options)
