@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import shutil
+import signal
 import socket
 import ssl
 import subprocess
@@ -135,6 +136,16 @@ def test_a_query_that_grows_when_normalised_is_still_answered(server, write):
     gritner.index(write("a.txt", "The office."), f"{server}/ligatures")
     query = " ".join(f"o\ufb03ce{number}" for number in range(200))
     assert texts(f"{server}/ligatures", query) == ["The office."]
+
+
+def test_a_terminated_build_leaves_no_index(server, start, wait_until, write):
+    def indexes():
+        return json.loads(call(f"{server}/stopped*")[1])
+
+    command = start("index", write("a.txt", "A long text.\n\n" * 500_000), "-o", f"{server}/stopped")
+    wait_until(indexes, command)
+    command.terminate()
+    assert (command.wait(), indexes()) == (-signal.SIGTERM, {})
 
 
 def test_a_rebuild_replaces_the_index_only_when_whole(server, write):

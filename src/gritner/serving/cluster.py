@@ -108,7 +108,7 @@ def tag_shards(
 
 
 @contextmanager
-def connected(address: str | None) -> Iterator[None]:
+def connected(address: str | None = None) -> Iterator[None]:
     """To the cluster at this address, or the one that the program has joined, or a new one on loopback."""
     ray = require("ray", "ray")
     if ray.is_initialized():
