@@ -57,6 +57,15 @@ def test_long_unused_entries_go_but_nothing_that_is_not_ours(cache, write):
     assert stat.S_IMODE(old.parent.stat().st_mode) == 0o700
 
 
+def test_notes_of_what_was_written_go_only_after_a_year(cache, monkeypatch):
+    monkeypatch.setenv("GRITNER_CACHE_GB", "0")
+    note = store("output", kind="written")
+    for days in (360, 370):
+        age(cache, days * 24 * HOUR)
+        cache_path("pages", "other")
+        assert note.exists() == (days == 360)
+
+
 def test_what_another_run_uses_stays_until_it_ends(cache, monkeypatch):
     monkeypatch.setenv("GRITNER_CACHE_GB", "0")
     code = "print(build_once(cache_path('graphs', 1), lambda one: (one / 'a').write_text('a'))); input()"

@@ -25,7 +25,8 @@ LIMIT, DEFAULT_GIGABYTES = "GRITNER_CACHE_GB", 5
 UNUSED_SECONDS = 30 * 24 * 3600
 IN_USE_SECONDS = 600  # A file is read soon after it is asked for.
 SWEEP_SECONDS = 60
-LASTING = "hub"  # A few bytes a model, without which a run would need the network.
+# Notes of a few bytes, which go only by age. Without them a run needs the network, or leave to overwrite.
+NOTE_SECONDS = {"hub": float("inf"), "written": 365 * 24 * 3600}
 SHAREABLE = ("fonts", "graphs", "hub", "lexicons")  # Any other kind may give away the user's text.
 _ENTRY = re.compile(r"\.?([0-9a-f]{24})(\..+)?")  # Nothing else is deleted, whatever folder the cache is in.
 
@@ -140,16 +141,19 @@ def _sweep(root: Path) -> None:
     """Evict what has lain unused for long, and then the least recently used, until the rest fits."""
     room, held = _limit(), _held(root)
     (root / "swept").touch()
-    entries: dict[tuple[Path, str], list[Path]] = defaultdict(list)
+    entries: dict[tuple[str, str], list[Path]] = defaultdict(list)
     for path in root.glob("*/*"):
-        if (match := _ENTRY.fullmatch(path.name)) and path.parent.name != LASTING:
-            entries[path.parent, match[1]].append(path)
+        if match := _ENTRY.fullmatch(path.name):
+            entries[path.parent.name, match[1]].append(path)
     idle = []
-    for (_, digest), paths in entries.items():
+    for (kind, digest), paths in entries.items():
         with suppress(FileNotFoundError):  # Another process is writing it.
             age, size = min(map(_age, paths)), sum(map(_size, paths))
             room -= size
-            if digest not in held and age > IN_USE_SECONDS:
+            if kind in NOTE_SECONDS:
+                if age > NOTE_SECONDS[kind]:
+                    _evict(paths)
+            elif digest not in held and age > IN_USE_SECONDS:
                 idle.append((age, size, paths))
     for age, size, paths in sorted(idle, reverse=True):
         if room < 0 or age > UNUSED_SECONDS:
