@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Protocol, get_args, get_
 
 Scheme = Literal["bio", "iob1", "bioes"]
 
+DATE = "DATE"  # An entity of this type is normalized to ISO 8601, which is no respelling.
 OTHER_KEYS = "meta"  # The field that holds the keys of an input which are not ours.
 
 
@@ -98,6 +99,8 @@ class Entity:
     @property
     def correction(self) -> str | None:
         """The repaired spelling, if it differs from the text in more than white space."""
+        if self.label == DATE:
+            return None
         return self.normalized if self.normalized and self.normalized.split() != self.text.split() else None
 
 

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
+from gritner.document import Document
 from gritner.options import Help
 from gritner.storage import StrPath
 
 Inputs = StrPath | Iterable[StrPath]
+LabelledInputs = Inputs | Document | Iterable[Document]
 
 AS_INPUT = "input"  # As a default format: the input's own if it can be written, else plain text.
 

@@ -10,7 +10,7 @@ from typing import Any
 from gritner.document import Document
 from gritner.errors import GritnerError, InputError
 from gritner.formats import registry
-from gritner.formats.options import Inputs, ReadOptions
+from gritner.formats.options import Inputs, LabelledInputs, ReadOptions
 from gritner.formats.pages.builder import PICTURE_SUFFIXES, page_stem
 from gritner.formats.source import STDIN, BadRecord, Source
 from gritner.formats.streams import plain_name, suffix_of
@@ -133,6 +133,12 @@ def read_sources(
     sources: Sequence[Source], on_error: Callable[[InputError], None] | None = None
 ) -> Iterator[Document]:
     return _noticing_case(_read_all(sources, on_error))
+
+
+def documents_in(inputs: LabelledInputs, options: ReadOptions) -> Iterator[Document]:
+    """Documents pass through, and paths are read."""
+    for one in [inputs] if isinstance(inputs, str | os.PathLike | Document) else inputs:
+        yield from [one] if isinstance(one, Document) else read_sources(find_sources(one, options))
 
 
 def read(
