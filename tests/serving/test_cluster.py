@@ -68,9 +68,9 @@ def as_cells(documents):
 def test_a_bad_shard_is_named_and_the_rest_are_written(ray, run, write, tiny_model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write("in/good.jsonl", '{"text": "Hugo"}\n')
-    write("in/bad.jsonl", '{"text": "Hugo"}\n{\n')
+    write("in/bad.parquet", "This is no table.")
     outcome = run("tag-shards", "in", "-o", "out", "--model", tiny_model, "--workers", 1)
-    assert (outcome.status, "bad.jsonl, line 2" in outcome.err) == (2, True)
+    assert (outcome.status, "bad.parquet" in outcome.err) == (2, True)
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["_JOB", "good.jsonl"]
     assert json.loads((tmp_path / "out" / "good.jsonl").read_text())["id"] == "in/good.jsonl#1"
 

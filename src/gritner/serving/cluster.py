@@ -14,8 +14,10 @@ from pyarrow import parquet
 from gritner.document import Document
 from gritner.errors import GritnerError, InputError, require
 from gritner.formats import jsonl, read
+from gritner.formats.source import BadRecord
 from gritner.formats.writing import write_documents
 from gritner.progress import track
+from gritner.serving.shards import skipped_in
 from gritner.serving.tables import tagged_table
 from gritner.storage import replacing
 from gritner.tagger import Tagger
@@ -42,9 +44,7 @@ class ShardActor(_Actor):
             if source.suffix.lower() == ".parquet":
                 self._tag_parquet(source, target)
             else:
-                found = read(row["source"], from_="jsonl", ignore_labels=True)
-                documents = (_named_as_given(document, row) for document in found)
-                write_documents(self._tagger.pipe(documents), target, jsonl.FORMAT)
+                write_documents(self._tagger.pipe(_records(row)), target, jsonl.FORMAT)
         except InputError as error:
             return {"problem": str(error)}
         except (GritnerError, pa.ArrowException, OSError) as error:
@@ -59,6 +59,21 @@ class ShardActor(_Actor):
                     writer.write_table(
                         tagged_table(self._tagger, pa.Table.from_batches([batch]), self._column)
                     )
+
+
+def _records(row: dict[str, str]) -> Iterator[Document]:
+    skipped: list[InputError] = []
+
+    def skip(error: InputError) -> None:
+        if not isinstance(error, BadRecord):
+            raise error
+        skipped.append(error)
+
+    for document in read(row["source"], from_="jsonl", ignore_labels=True, on_error=skip):
+        yield _named_as_given(document, row)
+    if skipped:  # Before the output appears.
+        with replacing(skipped_in(Path(row["target"]))) as draft:
+            draft.write_text("".join(f"{error}\n" for error in skipped), "utf-8", "backslashreplace")
 
 
 def _named_as_given(document: Document, row: dict[str, str]) -> Document:

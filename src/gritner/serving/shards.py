@@ -13,6 +13,11 @@ SHARD_SUFFIXES = (".parquet", ".jsonl", ".ndjson")
 JOB, DONE = "_JOB", "_SUCCESS"  # Readers of Parquet folders pass over names that start so.
 
 
+def skipped_in(target: Path) -> Path:
+    """The file that names a shard's unreadable records, a line each, so that a rerun reports them too."""
+    return target.with_name(f"_{target.name}.skipped")
+
+
 class Shards:
     """The files among the inputs, each of which becomes a file of the same name in the folder `output`."""
 
@@ -34,6 +39,12 @@ class Shards:
         if waiting and (problems := tag(waiting)):
             raise GritnerError(
                 f"{len(problems)} of {len(pairs)} shards failed, the first with: {problems[0]}"
+            )
+        notes = [note for _, target in pairs if (note := skipped_in(target)).exists()]
+        if skipped := [line for note in notes for line in note.read_text("utf-8").splitlines()]:
+            raise GritnerError(
+                f"All else is written, but {len(skipped):,} of the records could not be read. They are named "
+                f"in files such as {notes[0]}. The first is: {skipped[0]}"
             )
         (self._folder / DONE).touch()
 
