@@ -17,7 +17,7 @@ from gritner.model import onnx_engine
 from gritner.model.source import find_encoder
 from gritner.model.windows import WindowCutter
 from gritner.repair.reading import Word
-from gritner.training import loop
+from gritner.training import examples, loop
 from gritner.training.corpus import Sentence, TagSet
 
 
@@ -40,6 +40,16 @@ def test_the_default_recipe_learns_and_withstands_typos(tiny_model, f1, invent, 
     gritner.corrupt(tmp_path / "clean.conll", tmp_path / "noisy.conll", typos=0.1)
     assert f1(tiny_model) > 95
     assert f1(tiny_model, next(gritner.read(tmp_path / "noisy.conll"))) > 75
+
+
+def test_fresh_typos_go_into_the_repaired_text(train, monkeypatch):
+    corrupted = []
+    monkeypatch.setattr(examples, "add_typos", lambda word, *_: corrupted.append(word) or word)
+    monkeypatch.setattr(examples, "UNTOUCHED_SHARE", 0)
+    words, tags = ["Hugo", "left", "becuase", "the", "bridge", "was", "closed"], ["B-PER"] + ["O"] * 6
+    train(data=Document.from_tokens([words], [tags]), repair=True, typos=1, epochs=3)
+    assert "because" in corrupted
+    assert "becuase" not in corrupted
 
 
 def test_the_folder_has_a_card_and_no_leftovers_and_can_be_moved(tiny_model, f1, tmp_path):

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -112,7 +112,7 @@ class ExampleMaker:
         level = rng.uniform(0, self.recipe.typos) - reading.noise / 2
         if level <= 0:
             return []
-        source = stretch[0].document
+        source = replace(stretch[0].document, repairs=reading.repairs)
         meant = [[source.repaired(word.start, word.end).strip() for word in one] for one in reading.sentences]
         alphabet = alphabet_of("".join(chain.from_iterable(meant)))
         copy = Document.from_tokens(
