@@ -14,7 +14,7 @@ test: .venv/test.ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	find src -name '*.nb[ic]' -delete  # Numba misses changes to functions in other files.
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --cache-clear
 
 # What a user gets: the wheel and the newest libraries that it allows, away from the checkout.
 test-install:

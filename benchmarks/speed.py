@@ -105,7 +105,7 @@ def start_up(folder: Path) -> list[dict[str, object]]:
             f"from transformers import pipeline; print(pipeline('ner', {MODEL!r})({SENTENCE!r}))",
         ],
         "gritner tag": ["-m", "gritner", "tag", folder / "one.txt"],
-        "gritner repair": ["-m", "gritner", "repair", folder / "one.txt"],
+        "gritner.repairing": ["-m", "gritner", "repair", folder / "one.txt"],
         "gritner --help": ["-m", "gritner", "--help"],
     }
     runs = {name: min(run_measured(*command) for _ in range(3)) for name, command in commands.items()}

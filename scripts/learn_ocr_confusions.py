@@ -1,6 +1,6 @@
 """Learn repair's default OCR confusions from lexicon words that are printed, spoilt and read by Tesseract.
 
-Writes src/gritner/repair/ocr_confusions.json, and a benchmark table on the font families held out.
+Writes src/gritner/repairing/ocr_confusions.json, and a benchmark table on the font families held out.
 """
 
 import argparse
@@ -288,7 +288,7 @@ def main() -> None:
         "edits": [[*edit, count] for edit, count in edits.items()],
         "confidence": confidence_table(training),
     }
-    with replacing(ROOT / "src/gritner/repair/ocr_confusions.json") as draft:
+    with replacing(ROOT / "src/gritner/repairing/ocr_confusions.json") as draft:
         draft.write_text(json.dumps(table, ensure_ascii=False) + "\n", "utf-8")
 
     probability = model_of(edits, occurrences, pruned)

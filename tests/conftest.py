@@ -1,3 +1,4 @@
+import os
 import random
 import shutil
 import subprocess
@@ -17,6 +18,11 @@ Outcome = namedtuple("Outcome", "status out err")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """The tests and their subprocesses neither read nor fill the user's cache."""
+    os.environ["GRITNER_CACHE"] = str(config.cache.mkdir("gritner"))
 
 
 @pytest.fixture(scope="session")
@@ -92,13 +98,13 @@ FRAMES += ["the work near LOC would take three years", "a teacher said that PER 
 def invent():
     """Makes a labelled document of so many simple sentences, no two of them the same."""
 
-    def make(count, seed=0):
+    def make(count, seed=0, people=PEOPLE, places=PLACES):
         rng, sentences, tags = random.Random(seed), [], []
         for number in range(count):
             sentences.append([])
             tags.append([])
             for slot in [*rng.choice(FRAMES).split(), str(1000 * seed + number), "."]:
-                names = {"PER": PEOPLE, "LOC": PLACES}.get(slot)
+                names = {"PER": people, "LOC": places}.get(slot)
                 sentences[-1] += (words := rng.choice(names or [slot]).split())
                 tags[-1] += [f"B-{slot}", f"I-{slot}"][: len(words)] if names else ["O"]
         return gritner.Document.from_tokens(sentences, tags)

@@ -140,9 +140,9 @@ def test_something_other_than_text_is_refused(tagger):
 
 
 def test_names_in_clean_text_are_not_turned_into_common_words(tagger, prose):
-    text = f"{prose} She sold her acer laptop and her iPhone4 to Billdo, and moved to Nairboi."
+    text = f"{prose} She sold her acer laptop and her iPhone4 to Billdo, and moved to Lodnon."
     changed = [(one.text, one.normalized) for one in tagger(text).entities if one.correction]
-    assert set(changed) <= {("Nairboi", "Nairobi")}
+    assert changed == [("Lodnon", "London")]
 
 
 def test_a_handle_that_was_cut_from_its_sign_stays(tagger):

@@ -23,36 +23,46 @@ class InputError(GritnerError):
         return f"{place}: {self.problem}"
 
 
-_is_command_line = False
+is_command_line = False
 
 
 @contextmanager
 def on_command_line() -> Iterator[None]:
-    global _is_command_line
-    _is_command_line = True
+    global is_command_line
+    is_command_line = True
     try:
         yield
     finally:
-        _is_command_line = False
+        is_command_line = False
 
 
-def option(name: str, value: str | bool | None = None) -> str:
+def option(name: str, value: str | int | None = None) -> str:
     """A setting as the user writes it: `--no-repair` on the command line, and `repair=False` in Python."""
-    if not _is_command_line:
+    if not is_command_line:
         return name if value is None else f"{name}={value!r}"
     flag = name.rstrip("_").replace("_", "-")
-    return f"--{'no-' * (value is False)}{flag}" + (f" {value}" if isinstance(value, str) else "")
+    return f"{'--' if flag[1:] else '-'}{'no-' * (value is False)}{flag}" + (
+        "" if isinstance(value, bool | None) else f" {value}"
+    )
 
 
-def check_choice(option: str, value: str, choices: Sequence[str]) -> None:
+def check_choice(name: str, value: object, choices: Sequence[object]) -> None:
     if value not in choices:
-        raise GritnerError(f"{option} cannot be {value!r}; choose one of {', '.join(choices)}.")
+        raise GritnerError(
+            f"{option(name)} cannot be {value!r}; choose one of {', '.join(map(str, choices))}."
+        )
 
 
 def check_positive(**options: float | None) -> None:
     for name, value in options.items():
         if value is not None and not 0 < value < float("inf"):
             raise GritnerError(f"{option(name)} must be more than 0, not {value}.")
+
+
+def check_share(**options: float | None) -> None:
+    for name, value in options.items():
+        if value is not None and not 0 <= value <= 1:
+            raise GritnerError(f"{option(name)} must be between 0 and 1, not {value}.")
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -1,10 +1,15 @@
+import inspect
 import json
+import shutil
 import subprocess
 import sys
 
 import pytest
 
 import gritner
+from gritner.cli import COMMANDS
+from gritner.formats import processing
+from gritner.options import help_of
 
 COLUMNS = "Jonh\tB-PER\nSmith\tI-PER\nlivse\tO\nin\tO\nLodnon\tB-LOC\n\n"
 
@@ -78,7 +83,61 @@ def test_tagging_from_a_pipe_needs_neither_torch_nor_transformers():
 def test_help_loads_no_heavy_library():
     script = (
         "import sys, gritner.cli\n"
-        "gritner.cli.app(['--help'], standalone_mode=False)\n"
+        "try: gritner.cli.main()\n"
+        "except SystemExit as stop: assert not stop.code\n"
         "assert not {'torch', 'transformers', 'numpy', 'ray'} & set(sys.modules)"
     )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+    assert (
+        subprocess.run([sys.executable, "-c", script, "train", "--help"], capture_output=True).returncode == 0
+    )
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
+def test_a_command_offers_every_keyword_of_its_function(run, command):
+    status, out, _ = run(command.name, "--help")
+    parameters = inspect.signature(command.function).parameters.values()
+    assert status == 0
+    assert all(" ".join(help_of(one).text.split()[:2]) in " ".join(out.split()) for one in parameters)
+
+
+def test_a_message_names_a_setting_as_its_user_wrote_it(run, write, tiny_kb):
+    assert "--min-confidence must" in run("tag", write("a.txt", "Hi"), "--min-confidence", 2).err
+    assert (
+        "--kb cannot go with --no-repair"
+        in run("tag", write("a.txt", "Hi"), "--kb", tiny_kb, "--no-repair").err
+    )
+    with pytest.raises(gritner.GritnerError, match=r"^min_confidence must"):
+        gritner.load(min_confidence=2)
+    with pytest.raises(gritner.GritnerError, match="kb cannot go with repair=False"):
+        gritner.load(kb=tiny_kb, repair=False)
+    with pytest.raises(TypeError, match="colour"):
+        gritner.load(colour="red")
+
+
+def test_options_may_stand_between_inputs_and_a_dash_may_open_a_query(run, write, tiny_kb):
+    out = run("convert", write("a.txt", "One"), "--to", "jsonl", write("b.txt", "Two")).out
+    assert [json.loads(line)["text"] for line in out.splitlines()] == ["One", "Two"]
+    assert "Paris" in run("search", tiny_kb, "-k", 1, "--", "-a-museum-in-Paris").out
+
+
+@pytest.mark.parametrize("command", [["tag"], ["repair"], ["label", "--names", "PER=names.txt"]])
+def test_scans_are_read_in_the_language_of_the_knowledge_base(
+    run, write, tmp_path, monkeypatch, tiny_kb, command
+):
+    kb = shutil.copytree(tiny_kb, tmp_path / "kb")
+    (kb / "gritner.json").write_text((kb / "gritner.json").read_text().replace('"en"', '"de"'))
+    languages = []
+    monkeypatch.chdir(write("names.txt", "Hugo").parent)
+    monkeypatch.setattr(processing, "process", lambda *given, **_: languages.append(given[3].language))
+    run(command[0], write("a.txt", "Hallo"), *command[1:], "--kb", kb)
+    assert languages == ["de"]
+
+
+@pytest.mark.parametrize("command", ["sample", "convert", "repair", "tag"])
+def test_corrections_are_replaced_only_on_request(run, write, tmp_path, command):
+    words = command, write("a.conll", COLUMNS), "-o", (output := tmp_path / "out.conll")
+    run(*words)
+    written = output.read_text()
+    output.write_text(corrected := written.replace("B-LOC", "B-ORG"))
+    assert (run(*words).status, output.read_text()) == (2, corrected)
+    assert (run(*words, "--overwrite").status, output.read_text()) == (0, written)

@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 import gritner
-from gritner import Document, GritnerError
-from gritner.api import knowledge
+from gritner import Document, GritnerError, indexing
 from gritner.knowledge.lexicon import Lexicon
 from gritner.noise.typos import with_typos
 
@@ -48,7 +47,7 @@ def test_an_interrupted_build_leaves_the_earlier_one(write, tmp_path, monkeypatc
     def interrupt(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(knowledge, "_write_indexes", interrupt)
+    monkeypatch.setattr(indexing, "_write_indexes", interrupt)
     with pytest.raises(KeyboardInterrupt):
         gritner.index(write("b.txt", "The second text."), tmp_path / "kb")
     assert [hit.text for hit in gritner.search(tmp_path / "kb", "text")] == ["The first text."]

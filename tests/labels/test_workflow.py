@@ -8,13 +8,14 @@ import pytest
 
 import gritner
 from gritner import Document, GritnerError
-from gritner.api.repairing import make_repairer
 from gritner.formats.base import Notes
 from gritner.labels.judges import joined
-from gritner.labels.probes import Lesson, Probes, standardised
-from gritner.labels.study import f1_scores
+from gritner.labels.probes import ProbeData, Probes, standardised
 from gritner.labels.surroundings import with_surroundings
 from gritner.labels.tokens import Tokens, token_outputs
+from gritner.repairing.opening import open_repairer
+from gritner.research.study import f1_scores
+from gritner.settings import RepairSettings
 from gritner.training import fitting, loop
 from gritner.training.corpus import Sentence, TagSet, sentences_in
 
@@ -168,7 +169,7 @@ def test_a_run_that_stops_while_closing_goes_on(missed, tiny_encoder, tmp_path, 
     learn = loop.Loop._learn
 
     def interrupted(self, *arguments):
-        if self.standing.is_closing and self.standing.words:
+        if self.state.is_closing and self.state.words:
             raise KeyboardInterrupt
         return learn(self, *arguments)
 
@@ -194,8 +195,8 @@ def test_one_checked_sentence_is_enough(missed, tiny_encoder, tmp_path, caplog):
 
 def test_a_token_is_judged_by_its_word_and_not_by_a_mark_before_it():
     sentences = sentences_in([Document.from_tokens([["“Paris,", "is", "(large)", "."]])], Notes())
-    read = make_repairer(None, "en", None).read
-    rows, words = token_outputs(sentences, read, lambda read: np.arange(len(read[0][1])))
+    repair = open_repairer(RepairSettings()).read
+    rows, words = token_outputs(sentences, repair, lambda some: np.arange(len(some[0].reading.sentences[0])))
     assert (rows.tolist(), words) == ([1, 3, 5, 7], ["Paris", "is", "large", "."])
 
 
@@ -247,7 +248,9 @@ def test_a_short_fit_learns_rare_classes():
     features = standardised(rng.normal(size=(3, 200))[classes] + 2 * rng.normal(size=(3000, 200)))
     probes = Probes(features, 1, 3, 0)
     assert (probes.predict(slice(None))[0].argmax(axis=1) == 0).mean() > 0.99
-    found = probes.fit([Lesson(np.arange(2000), np.eye(3)[classes[:2000]])], 150).predict(slice(2000, None))
+    found = probes.fit([ProbeData(np.arange(2000), np.eye(3)[classes[:2000]])], 150).predict(
+        slice(2000, None)
+    )
     assert (found[0].argmax(axis=1) == classes[2000:])[classes[2000:] > 0].mean() > 0.8
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gritner
-from gritner.metrics.significance import violation_ratio
+from gritner.research.significance import violation_ratio
 
 
 @pytest.mark.parametrize("seed", range(5))

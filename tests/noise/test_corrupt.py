@@ -81,5 +81,5 @@ def test_ocr_gets_worse_with_the_level_and_ignores_the_number_of_workers(
     "options", [{}, {"typos": 0.1, "ocr": 1}, {"typos": 2}, {"typos": float("nan")}, {"ocr": 5}]
 )
 def test_bad_levels(write, options):
-    with pytest.raises(GritnerError, match="--"):
+    with pytest.raises(GritnerError, match=next(iter(options), "one kind")):
         gritner.corrupt(write("a.txt", "Hello"), **options)

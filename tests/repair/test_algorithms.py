@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
 from gritner.knowledge.alphabet import CODES, Alphabet
-from gritner.repair.alignment import MAX_EDITS, align, new_grid
-from gritner.repair.error_model import SYMBOLS, Costs
-from gritner.repair.lattice import build_lattice, forward_backward
-from gritner.repair.slots import SLOT
+from gritner.repairing.alignment import MAX_EDITS, align, new_grid
+from gritner.repairing.error_model import SYMBOLS, Costs
+from gritner.repairing.lattice import build_lattice, forward_backward
+from gritner.repairing.slots import SLOT
 
 UNIT_COSTS = Costs(np.ones(SYMBOLS**2, np.float32), np.zeros((CODES, CODES), np.uint8))
 WORDS = st.text("abc", min_size=1, max_size=5)

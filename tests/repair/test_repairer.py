@@ -2,17 +2,18 @@ import random
 
 import pytest
 
-from gritner.api.repairing import make_repairer
 from gritner.document import Box, Document, Page, PageWord
 from gritner.errors import GritnerError
 from gritner.noise.typos import with_typos
-from gritner.repair.repairer import Repairer
+from gritner.repairing.opening import open_repairer
+from gritner.repairing.repairer import Repairer
 from gritner.segment import split_sentences, split_words
+from gritner.settings import RepairSettings
 
 
 @pytest.fixture(scope="module")
 def english():
-    return make_repairer(None, "en", None)
+    return open_repairer(RepairSettings())
 
 
 def repaired(repairer, text):
@@ -89,18 +90,18 @@ def test_the_noise_level_is_estimated_from_the_text(english, prose, level, least
 
 
 def test_words_to_keep_never_change(write):
-    repairer = make_repairer(None, "en", write("keep.txt", "\ufeffRecieve\r\n\r\nacme wrold\r\n"))
+    repairer = open_repairer(RepairSettings(keep=write("keep.txt", "\ufeffRecieve\r\n\r\nacme wrold\r\n")))
     assert repaired(repairer, "I wnat to recieve teh wrold") == "I want to recieve the wrold"
 
 
 def test_another_languages_lexicon():
     text = "Die Regeirung hat gestren ein neues Gesetz beschlosen."
     assert (
-        repaired(make_repairer(None, "de", None), text)
+        repaired(open_repairer(RepairSettings(language="de")), text)
         == "Die Regierung hat gestern ein neues Gesetz beschlossen."
     )
     with pytest.raises(GritnerError, match="no lexicon"):
-        make_repairer(None, "xx", None)
+        open_repairer(RepairSettings(language="xx"))
 
 
 def test_a_names_good_spellings_repair_its_bad_one(english):

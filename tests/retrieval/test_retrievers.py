@@ -11,11 +11,11 @@ import gritner
 from gritner import GritnerError
 from gritner.noise.pairs import ocr_noiser
 from gritner.noise.typos import add_typos
+from gritner.research.contrastive import info_nce, recalls, train_encoder
 from gritner.retrieval import contexts, dense, open_retriever, self_retrieval
 from gritner.retrieval.bertscore import DEFAULT_MODEL, pair_scores
 from gritner.retrieval.ngram_encoder import NgramEncoder
 from gritner.retrieval.terms import normalize
-from gritner.training.contrastive import info_nce, recalls, train_encoder
 
 
 @pytest.fixture(scope="module")
@@ -164,5 +164,5 @@ def test_ocr_pairs_carry_tesseracts_errors_to_new_sentences(tesseract, prose):
 
 def test_a_missing_dense_index_names_the_remedy(write, tmp_path):
     gritner.index(write("a.txt", "Hello there."), tmp_path / "kb")
-    with pytest.raises(GritnerError, match="--dense"):
+    with pytest.raises(GritnerError, match="dense=True"):
         gritner.search(tmp_path / "kb", "Hello", retriever="dense")

@@ -63,9 +63,10 @@ def test_results_for_other_text_or_options_are_not_reused(write, invent, tiny_mo
     assert (tmp_path / "out.jsonl").read_text() == (tmp_path / "fresh.jsonl").read_text()
 
 
-def test_a_workers_mistake_reaches_the_user(run, write, tiny_model):
-    outcome = run("tag", write("a.txt", "Hugo"), "--model", tiny_model, "--workers", 2, "--scope", "page")
-    assert (outcome.status, outcome.err) == (2, "gritner: --scope is document or sentence, not 'page'.\n")
+def test_a_workers_mistake_reaches_the_user(run, write, tiny_kb):
+    outcome = run("tag", write("a.txt", "Hugo"), "--workers", 2, "--kb", tiny_kb, "--no-repair")
+    assert outcome.status == 2
+    assert outcome.err == "gritner: A knowledge base serves repair, so --kb cannot go with --no-repair.\n"
 
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="this finds the workers through /proc")

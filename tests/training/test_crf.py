@@ -6,8 +6,11 @@ import torch
 
 from gritner.document import spans_from_tags, tags_from_spans
 from gritner.model.decoding import Decoder
+from gritner.model.manifest import Retrieval
+from gritner.research.objectives import kl_loss
+from gritner.research.training import RetrievalViews
 from gritner.training.crf import Crf
-from gritner.training.objectives import View, kl_loss, total_loss
+from gritner.training.objectives import View
 
 TAGS = ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]
 LENGTHS = [4, 1, 3, 2]
@@ -80,9 +83,9 @@ def test_the_retrieval_view_teaches_and_gets_no_gradient(problem):
     assert original.scores.grad.abs().sum() > 0
 
 
-def test_both_views_and_their_distance_are_summed(problem):
+def test_the_distance_of_two_views_is_added_to_their_losses(problem):
     crf, scores = problem
-    targets = torch.eye(len(TAGS))[torch.zeros(4, 4, dtype=int)]
     views = [View(scores, MASK, torch.full((10, 3), value)) for value in (1.0, 3.0)]
-    alone = total_loss(crf, views[:1], targets, False, "full").item()
-    assert total_loss(crf, views, targets, False, "l2").item() == pytest.approx(2 * alone + 10 * 4)
+    full, l2 = (RetrievalViews(Retrieval("self", "sent", 512), name, None) for name in ("full", "l2"))
+    assert (full.trained, full.loss(crf, views[:1])) == (("retrieval",), 0)
+    assert (len(l2.trained), l2.loss(crf, views).item()) == (2, pytest.approx(10 * 4))

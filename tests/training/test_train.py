@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import re
 import shutil
 import socket
@@ -16,9 +17,12 @@ from gritner import Document, GritnerError
 from gritner.model import onnx_engine
 from gritner.model.source import find_encoder
 from gritner.model.windows import WindowCutter
-from gritner.repair.reading import Word
+from gritner.noise.typos import with_typos
+from gritner.research.context import with_context
+from gritner.settings import PARTS
 from gritner.training import examples, loop
 from gritner.training.corpus import Sentence, TagSet
+from gritner.words import Word
 
 
 @pytest.fixture
@@ -35,11 +39,12 @@ def same_weights(one, other):
     return all(np.array_equal(ours[name], theirs[name]) for name in ours)
 
 
-def test_the_default_recipe_learns_and_withstands_typos(tiny_model, f1, invent, tmp_path):
-    gritner.write(invent(60, 2), tmp_path / "clean.conll")
-    gritner.corrupt(tmp_path / "clean.conll", tmp_path / "noisy.conll", typos=0.1)
+def test_the_default_recipe_withstands_typos_on_new_names(tiny_model, train, f1, invent, tmp_path):
+    train(data=invent(300), epochs=8, without=PARTS)  # The control has the same data and as many epochs.
+    clean = invent(150, 2, ["Martha Stone", "Oscar", "Helen Morris"], ["Boston", "Poland", "Madrid"])
+    noisy = with_typos(clean, 0.2, random.Random(0))
     assert f1(tiny_model) > 95
-    assert f1(tiny_model, next(gritner.read(tmp_path / "noisy.conll"))) > 75
+    assert f1(tiny_model, noisy) > f1(tmp_path / "model", noisy) + 10
 
 
 def test_fresh_typos_go_into_the_repaired_text(train, monkeypatch):
@@ -207,9 +212,9 @@ def test_gold_context_is_read_in_step(train, invent, tmp_path, f1):
 def test_context_is_shortened_and_the_sentence_never(tiny_encoder):
     cutter = WindowCutter(find_encoder(tiny_encoder))
     [window] = cutter.cut([["the"] * 40])
-    longer = cutter.with_context(window, "bridge " * 500, 512)
+    longer = with_context(window, "bridge " * 500, 512, cutter)
     assert (longer.ids[:42], longer.starts, len(longer.ids)) == (window.ids, window.starts, 64)
-    assert len(cutter.with_context(window, "bridge " * 500, 5).ids) == 42 + 5 + 1
+    assert len(with_context(window, "bridge " * 500, 5, cutter).ids) == 42 + 5 + 1
 
 
 def test_labels_follow_words_that_repair_divides_or_joins():
@@ -262,12 +267,12 @@ def test_stray_inside_tags_are_reported(train, write, caplog):
         ({"data": Document("")}, "no sentences"),
         ({"data": Document("Nobody is named here.")}, "no entities"),
         ({"dev": Document("Nor here.")}, "none of the training data's types"),
-        ({"minutes": 0}, "--minutes must be more than 0"),
-        ({"views": "kl"}, "go with --retriever"),
+        ({"minutes": 0}, "^minutes must be more than 0"),
+        ({"views": "kl"}, "go with retriever"),
         ({"retriever": "bm25"}, "needs a knowledge base"),
-        ({"retriever": "gold"}, "--gold FILE"),
+        ({"retriever": "gold"}, "noise, as gold"),
         ({"freeze": 2}, "has 2 layers"),
-        ({"without": ["luck"]}, "--without cannot be"),
+        ({"without": ["luck"]}, "^without cannot be"),
         ({"repair": True, "language": "xx"}, "no lexicon"),
     ],
 )
@@ -278,7 +283,7 @@ def test_mistakes_are_explained_and_leave_nothing(train, tmp_path, options, mess
 
 
 def test_divergence_is_explained(train):
-    with pytest.raises(GritnerError, match="--learning-rate below"):
+    with pytest.raises(GritnerError, match=" learning_rate below"):
         train(learning_rate=1e30)
 
 

@@ -1,75 +1,98 @@
-"""Reading, writing and converting files."""
+"""Reading, writing, converting and scoring files."""
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
 
+from gritner.api.arguments import Inputs, Output
 from gritner.document import Document
-from gritner.formats import processing, text
-from gritner.formats.options import AS_INPUT, Inputs, ReadOptions, WriteOptions
-from gritner.formats.processing import Transform, check_apart
-from gritner.formats.reading import read
-from gritner.formats.streams import suffix_of
-from gritner.report import entities as report
-from gritner.storage import StrPath
+from gritner.errors import GritnerError, InputError, option
+from gritner.formats.options import LabelledInputs, ReadOptions, WriteOptions
+from gritner.options import Argument, Help, with_settings
 
-__all__ = ["AS_INPUT", "check_apart", "convert", "process", "read", "write"]
-
-LabelledInputs = Inputs | Document | Iterable[Document]
-
-MORE_FORMATS = (report.FORMAT,)
+if TYPE_CHECKING:
+    from gritner.metrics.scores import Scores
 
 
-def documents_in(
-    inputs: LabelledInputs, from_: str | None = None, label_list: Sequence[str] | None = None
-) -> Iterable[Document]:
-    for one in [inputs] if isinstance(inputs, str | os.PathLike | Document) else inputs:
-        yield from [one] if isinstance(one, Document) else read(one, from_=from_, label_list=label_list)
-
-
-def write(
-    documents: Iterable[Document] | Document,
-    output: StrPath | None = None,
+@with_settings
+def read(
+    inputs: Inputs,
     *,
-    to: str | None = None,
-    overwrite: bool = False,
-) -> None:
-    """Write documents to a file, a folder or standard output. `to` overrides the format in the name."""
-    documents = [documents] if isinstance(documents, Document) else documents
-    processing.write(documents, output, WriteOptions(to, overwrite), MORE_FORMATS)
+    ignore_labels: bool = False,
+    on_error: Callable[[InputError], None] | None = None,
+    reading: ReadOptions,
+) -> Iterator[Document]:
+    """The documents in files, folders or standard input (`-`), lazily and in order.
+
+    A file or record that cannot be read raises InputError, or is handed to `on_error` and skipped.
+    """
+    from gritner.formats.reading import find_sources, read_sources
+
+    return read_sources(find_sources(inputs, replace(reading, ignore_labels=ignore_labels)), on_error)
+
+
+@with_settings
+def write(documents: Iterable[Document] | Document, output: Output = None, *, writing: WriteOptions) -> None:
+    """Write documents to a file, a folder or standard output."""
+    from gritner.formats import processing
+    from gritner.report.entities import FORMAT
+
+    processing.write([documents] if isinstance(documents, Document) else documents, output, writing, [FORMAT])
 
 
 def process(
     inputs: Inputs,
-    output: StrPath | None,
-    transform: Transform,
-    *,
-    from_: str | None = None,
-    to: str | None = None,
-    lines: bool = False,
-    language: str = "en",
-    label_list: Sequence[str] | None = None,
-    ignore_labels: bool = False,
+    output: Output,
+    transform: Callable[[Iterable[Document]], Iterable[Document]],
+    reading: ReadOptions,
+    writing: WriteOptions,
     default_to: str = "jsonl",
+    also_read: Iterable[object] = (),
 ) -> None:
-    reading = ReadOptions(
-        from_=from_, lines=lines, language=language, label_list=label_list, ignore_labels=ignore_labels
-    )
-    processing.process(
-        inputs, output, transform, reading, WriteOptions(to), default_to, more_formats=MORE_FORMATS
-    )
+    """The frame of `formats.processing`, with the HTML report among its formats."""
+    from gritner.formats import processing
+    from gritner.report.entities import FORMAT
+
+    processing.check_apart(output, *also_read)
+    processing.process(inputs, output, transform, reading, writing, default_to, more_formats=[FORMAT])
 
 
-def convert(
-    inputs: Inputs,
-    output: StrPath | None = None,
+@with_settings
+def convert(inputs: Inputs, output: Output = None, *, reading: ReadOptions, writing: WriteOptions) -> None:
+    """Write the same text and entities in another format."""
+    from gritner.formats import streams, text
+
+    if writing.to is None and streams.suffix_of(output or "") in text.FORMAT.suffixes:
+        writing = replace(writing, to=text.FORMAT.name)
+    process(inputs, output, iter, reading, writing)
+
+
+def _renaming(pair: str) -> tuple[str, str | None]:
+    old, equals, new = (part.strip() for part in pair.partition("="))
+    if not (old and equals):
+        raise GritnerError(f"{option('label_map')} takes OLD=NEW, or OLD= to drop a type, not {pair!r}")
+    return old, new or None
+
+
+@with_settings
+def score(
+    gold: Annotated[LabelledInputs, Argument("The true labels.")],
+    pred: Annotated[LabelledInputs, Argument("Predicted labels for the same text.")],
     *,
-    from_: str | None = None,
-    to: str | None = None,
-    lines: bool = False,
-    language: str = "en",
-    label_list: Sequence[str] | None = None,
-) -> None:
-    """Write the same documents and entities in another format."""
-    if to is None and output is not None and suffix_of(output) in text.FORMAT.suffixes:
-        to = text.FORMAT.name
-    process(inputs, output, iter, from_=from_, to=to, lines=lines, language=language, label_list=label_list)
+    label_map: Annotated[
+        Mapping[str, str | None] | None,
+        Help("Rename types on both sides. OLD= drops a type.", "OLD=NEW,...", parse=_renaming),
+    ] = None,
+    reading: ReadOptions,
+) -> "Scores":
+    """Give precision, recall and F1 in percent, overall and by type.
+
+    The result has `precision`, `recall`, `f1`, `token_f1`, counts, and the same by `types`. Each side is a
+    path or documents. In `label_map`, None drops a type.
+    """
+    from gritner.formats.reading import documents_in
+    from gritner.metrics.scores import score_documents, warn_of_unlike_types
+
+    scores = score_documents(documents_in(gold, reading), documents_in(pred, reading), dict(label_map or {}))
+    warn_of_unlike_types(scores)
+    return scores

@@ -1,163 +1,100 @@
 """Serving a tagger over HTTP, and running it on a Ray cluster."""
 
-import ipaddress
-import os
-import socket
-from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from gritner.api.tagging import job_key, load, text_language
-from gritner.errors import GritnerError, InputError, check_positive, require
-from gritner.formats import Inputs
-from gritner.formats.reading import paths_in
-from gritner.formats.streams import suffix_of
-from gritner.progress import log
+from gritner.api.arguments import OUTPUT_FLAGS
+from gritner.api.tagging import make_tagger
+from gritner.errors import check_positive, require
+from gritner.formats.options import Inputs
+from gritner.options import Argument, Help, with_settings
+from gritner.research.settings import ContextSettings
+from gritner.settings import Model, TagSettings
 from gritner.storage import StrPath
 
-SHARD_SUFFIXES = (".parquet", ".jsonl", ".ndjson")
-JOB, DONE = "_JOB", "_SUCCESS"  # Readers of Parquet folders pass over names that start so.
+if TYPE_CHECKING:
+    from gritner.serving.jobs import Job
+
+Column = Annotated[str, Help("The text's column in Parquet.", "NAME")]
+Actors = Annotated[int | None, Help("Actors. Default: as many as fit.", "N")]
+ActorThreads = Annotated[int, Help("Cores for each actor.", "N")]
 
 
+@with_settings
 def serve(
-    model: StrPath | None = None,
+    model: Model = None,
     *,
-    host: str = "127.0.0.1",
-    port: int = 8000,
-    max_bytes: int = 1_000_000,
-    max_scan_bytes: int = 50_000_000,
-    max_requests: int = 64,
-    **options: Any,
+    host: Annotated[str, Help("There is no login, so take care with other hosts.")] = "127.0.0.1",
+    port: Annotated[int, Help("0 picks a free one.")] = 8000,
+    max_bytes: Annotated[int, Help("A larger request to /tag gets 413.", "N")] = 1_000_000,
+    max_scan_bytes: Annotated[int, Help("The same for /scan.", "N")] = 50_000_000,
+    max_requests: Annotated[int, Help("With so many in progress, the next gets 429.", "N")] = 64,
+    tagging: TagSettings,
+    context: ContextSettings,
 ) -> None:
-    """Answer requests until interrupted. `options` are those of `load`. With port 0, a free one is chosen."""
+    """Answer POST /tag, and show a page at / to try it on."""
     check_positive(max_bytes=max_bytes, max_scan_bytes=max_scan_bytes, max_requests=max_requests)
-    uvicorn = require("uvicorn", "serve")
-    require("fastapi", "serve")
-    from starlette.middleware.trustedhost import TrustedHostMiddleware
+    require("uvicorn", "serve"), require("fastapi", "serve")
+    from gritner.language import tagged_language
+    from gritner.serving import listening, server
 
-    from gritner.serving.server import make_app
-
-    try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
-    except (OSError, OverflowError) as error:
-        raise GritnerError(
-            f"Cannot listen on {host}, port {port} ({error}). Choose another --port or --host."
-        ) from error
-    with listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        tagger = load(model, **options)
+    def make_app() -> Any:
+        tagger = make_tagger(tagging, context)
         list(tagger.pipe(["The first requets should not wait for compilation."] * 50))
-        app = make_app(
-            tagger, text_language(options | {"model": model}), max_bytes, max_scan_bytes, max_requests
-        )
-        address, port = listener.getsockname()[:2]
-        name = f"[{address}]" if ":" in address else address
-        if ipaddress.ip_address(address).is_loopback:  # Or any web page could reach it, by DNS rebinding.
-            app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", name, host])
-        log.info(f"Listening on http://{name}:{port}")
-        with suppress(KeyboardInterrupt):  # Uvicorn raises it again once it has answered what was asked.
-            uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        return server.make_app(tagger, tagged_language(tagging), max_bytes, max_scan_bytes, max_requests)
+
+    listening.run(make_app, host, port)
 
 
+@with_settings
 def tag_dataset(
-    dataset: Any, *, column: str = "text", workers: int | None = None, threads: int = 1, **options: Any
+    dataset: Any,
+    *,
+    column: Column = "text",
+    workers: Actors = None,
+    threads: ActorThreads = 1,
+    tagging: TagSettings,
+    context: ContextSettings,
 ) -> Any:
-    """A Ray Dataset with the columns `entities` and `repairs` added. `options` are those of `load`."""
-    check_positive(workers=workers, threads=threads)
-    require("ray.data", "ray")
+    """A Ray Dataset with the columns `entities` and `repairs` added."""
+    job = _ray_job(replace(tagging, threads=threads), context, workers)
     from gritner.serving.cluster import tagged_dataset
 
-    return tagged_dataset(dataset, _loader(options, threads), column, workers, threads)
+    return tagged_dataset(dataset, job.load, column, workers, threads)
 
 
+@with_settings
 def tag_shards(
-    inputs: Inputs,
-    output: StrPath,
+    inputs: Annotated[Inputs, Argument("Parquet or JSONL files, or folders.", "SHARD...", parse=Path)],
+    output: Annotated[StrPath, Help("A folder that every machine can write to.", "FOLDER", OUTPUT_FLAGS)],
     *,
-    address: str | None = None,
-    column: str = "text",
-    workers: int | None = None,
-    threads: int = 1,
-    **options: Any,
+    address: Annotated[str | None, Help("A Ray cluster's, or auto. Default: start one here.")] = None,
+    column: Column = "text",
+    workers: Actors = None,
+    threads: ActorThreads = 1,
+    tagging: TagSettings,
+    context: ContextSettings,
 ) -> None:
-    """Tag Parquet or JSONL files on Ray, each into a file of the same name in the folder `output`.
+    """Tag shards on a Ray cluster. Run the same command again to resume."""
+    from gritner.serving.shards import Shards
 
-    A rerun skips the shards that are done. `column` is for Parquet, and `options` are those of `load`.
-    """
-    check_positive(workers=workers, threads=threads)
-    require("pyarrow", "ray")
+    shards, job = Shards(inputs, output), _ray_job(replace(tagging, threads=threads), context, workers)
     from gritner.serving import cluster
 
-    folder = Path(output).resolve()
-    shards = _shards(inputs, folder)
-    make_tagger = _loader(options, threads)
-    sizes = [
-        (str(source.resolve()), source.stat().st_size, source.stat().st_mtime_ns)
-        for source in shards.values()
-    ]
-    _claim(folder, job_key(options, column, sizes))
-    if waiting := [
-        (source, folder / name) for name, source in shards.items() if not (folder / name).exists()
-    ]:
+    def tag(waiting: list[tuple[Path, Path]]) -> list[str]:
         with cluster.connected(address):
-            problems = cluster.tag_shards(waiting, make_tagger, column, workers, threads)
-        if problems:
-            raise GritnerError(
-                f"{len(problems)} of {len(shards)} shards failed, the first with: {problems[0]}"
-            )
-    (folder / DONE).touch()
+            return cluster.tag_shards(waiting, job.load, column, workers, threads)
+
+    shards.finish(job.key(context, column, shards.fingerprint()), tag)
 
 
-def _loader(options: dict[str, Any], threads: int) -> partial[Any]:
-    """Tried here once, where a mistake makes a clear message. Actors have another working folder."""
-    whole = {
-        name: os.path.abspath(value) if name in ("model", "kb", "keep") and _is_path(value) else value  # noqa: PTH100
-        for name, value in options.items()
-    }
-    load(**whole)
-    return partial(load, **whole, threads=threads)
+def _ray_job(tagging: TagSettings, context: ContextSettings, workers: int | None) -> "Job":
+    from gritner.serving.jobs import Job
 
-
-def _is_path(value: object) -> bool:
-    return isinstance(value, str | os.PathLike) and Path(value).exists()
-
-
-def _shards(inputs: Inputs, output: Path) -> dict[Path, Path]:
-    """Each shard, by its name in the output."""
-    shards: dict[Path, Path] = {}
-    for given in map(Path, paths_in(inputs)):
-        if output.is_relative_to(given.resolve()) or given.resolve().is_relative_to(output):
-            raise InputError(
-                output, f"this and the input {given} lie one inside the other; choose another output"
-            )
-        found = [one for one in (sorted(given.rglob("*")) if given.is_dir() else [given]) if one.is_file()]
-        names = {one.relative_to(given if given.is_dir() else given.parent): one for one in found}
-        names = {
-            name: one
-            for name, one in names.items()
-            if suffix_of(one) in SHARD_SUFFIXES
-            and not any(part.startswith((".", "_")) for part in name.parts)
-        }
-        if not names:
-            raise InputError(
-                given, f"expected a file that ends in {', '.join(SHARD_SUFFIXES)}, or a folder of them"
-            )
-        if twins := names.keys() & shards.keys():
-            raise InputError(given, f"another input is also named {min(twins)}; give their common folder")
-        shards |= names
-    return shards
-
-
-def _claim(folder: Path, job: str) -> None:
-    """Only the same job may go on in a folder, or old results would pass for new ones."""
-    if folder.exists() and any(folder.iterdir()):
-        if not (folder / JOB).is_file() or (folder / JOB).read_text() != job:
-            raise InputError(
-                folder, "it holds other files, or those of other inputs or options; choose another output"
-            )
-        return
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / JOB).write_text(job)
+    check_positive(workers=workers)
+    require("pyarrow", "ray")
+    job = Job(partial(make_tagger, context=context), tagging)
+    job.load()  # Here, a mistake makes a clear message.
+    return job

@@ -1,42 +1,32 @@
 """`nlp.add_pipe("gritner")`. spaCy imports this for every pipeline, so it loads nothing until it is used."""
 
-from typing import Any
+from dataclasses import replace
+from inspect import Signature, signature
+from typing import Any, get_args
 
 from spacy.language import Language
 
-SETTINGS = {
-    "model": None,
-    "kb": None,
-    "repair": None,
-    "scope": "document",
-    "min_confidence": 0.0,
-    "threads": None,
-}
+from gritner.api.tagging import make_tagger
+from gritner.options import keywords_of
+from gritner.research.settings import ContextSettings
+from gritner.settings import TagSettings
 
 
-@Language.factory("gritner", default_config=SETTINGS, assigns=["doc.ents", "token.ent_iob", "token.ent_type"])
-def make_component(
-    nlp: Language,
-    name: str,
-    model: str | None,
-    kb: str | None,
-    repair: bool | None,
-    scope: str,
-    min_confidence: float,
-    threads: int | None,
-) -> Any:
-    from gritner.api.tagging import load
+def make_component(nlp: Language, name: str, **options: Any) -> Any:
     from gritner.serving.spacy_component import Component
 
-    language = None if nlp.lang == "xx" else nlp.lang
-    return Component(
-        load(
-            model,
-            kb=kb,
-            repair=repair,
-            scope=scope,
-            language=language,
-            min_confidence=min_confidence,
-            threads=threads,
-        )
-    )
+    tagging = TagSettings(**options)
+    language = tagging.language or (None if nlp.lang == "xx" else nlp.lang)
+    return Component(make_tagger(replace(tagging, language=language), ContextSettings()))
+
+
+# spaCy checks a config against the signature, and does not look inside Annotated.
+_KEYWORDS = [one.replace(annotation=get_args(one.annotation)[0]) for one in keywords_of(TagSettings).values()]
+*_OWN, _ = signature(make_component).parameters.values()
+make_component.__signature__ = Signature([*_OWN, *_KEYWORDS])  # type: ignore[attr-defined]
+Language.factory(
+    "gritner",
+    default_config={one.name: one.default for one in _KEYWORDS},
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    func=make_component,
+)

@@ -4,34 +4,34 @@ import logging
 import os
 import sys
 
-import typer
-
-from gritner.cli import files, knowledge, labels, noise, serving, tagging, training
+import gritner
+from gritner.cli import printing
+from gritner.cli.parsing import Command, run_command
 from gritner.errors import GritnerError, on_command_line
 from gritner.progress import log
+from gritner.storage import stopping_cleanly
 
-app = typer.Typer(
-    help="Named-entity recognition for text with typos and OCR errors, and for wrong labels.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for group in (tagging, files, noise, knowledge, training, labels, serving):
-    app.add_typer(group.commands)
-
-SPREAD = {"index": "--adapt", "harden": "--text", "compare": "--against", "label": "--names"}
-
-
-def _spread(arguments: list[str]) -> list[str]:
-    """`--adapt A B` as `--adapt A --adapt B`. Otherwise B, which is noisy, would be indexed as clean text."""
-    option = SPREAD.get(arguments[0]) if arguments else None
-    spread: list[str] = []
-    for argument in arguments:
-        goes_on = option is not None and spread[-2:-1] == [option] and not argument.startswith("-")
-        if option and goes_on and (option != "--names" or "=" in argument):
-            spread.append(option)
-        spread.append(argument)
-    return spread
+COMMANDS = [
+    Command(gritner.tag),
+    Command(gritner.repair),
+    Command(gritner.score, printing.scores),
+    Command(gritner.convert),
+    Command(gritner.corrupt),
+    Command(gritner.describe, printing.damage),
+    Command(gritner.index),
+    Command(gritner.search, printing.hits),
+    Command(gritner.train),
+    Command(gritner.harden),
+    Command(gritner.compare, printing.comparison),
+    Command(gritner.sample),
+    Command(gritner.noise_matrix, printing.noise_matrix),
+    Command(gritner.audit, defaults={"output": "-"}),
+    Command(gritner.merge),
+    Command(gritner.label),
+    Command(gritner.probe, printing.study),
+    Command(gritner.serve),
+    Command(gritner.tag_shards),
+]
 
 
 def main() -> None:
@@ -39,11 +39,15 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     try:
-        with on_command_line():
-            app(_spread(sys.argv[1:]))
+        with on_command_line(), stopping_cleanly():
+            run_command(COMMANDS, sys.argv[1:])
+            sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except (GritnerError, OSError) as error:
         print(f"gritner: {error}", file=sys.stderr)
         sys.exit(2)
+    sys.exit(0)

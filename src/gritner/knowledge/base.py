@@ -1,15 +1,35 @@
 """Opening a knowledge base's folder. This reads the manifest and nothing else."""
 
 import hashlib
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from gritner.errors import GritnerError
-from gritner.storage import MANIFEST, StrPath, read_manifest
+from gritner.manifests import Manifest
+from gritner.storage import MANIFEST, StrPath
 
-KIND = "knowledge base"
-FORMAT = 1
 LEXICON, BM25, DENSE = "lexicon", "bm25", "dense"  # Its subfolders.
+
+
+@dataclass(frozen=True)
+class DenseIndex:
+    index: str  # As FAISS describes it.
+    noise: str
+    dev_recall: list[float] | None
+    fingerprint: str  # Of the encoder.
+
+
+@dataclass(frozen=True)
+class KnowledgeBaseManifest(Manifest):
+    KIND, FORMAT = "knowledge base", 1
+
+    language: str
+    names: int
+    sentences: int
+    passage_bytes: int
+    fingerprint: str  # A hash of the stored sentences, with their titles and links.
+    dense: DenseIndex | None = None
+    files: list[str] | None = None  # Any other file in the folder is the user's.
 
 
 def is_url(location: StrPath) -> bool:
@@ -24,11 +44,11 @@ class KnowledgeBase:
                 "For anything else, build a folder with: gritner index SOURCE -o FOLDER"
             )
         self.path = Path(path)
-        self.manifest: dict[str, Any] = read_manifest(path, KIND, FORMAT)
+        self.manifest = KnowledgeBaseManifest.load(path)
 
     @property
     def language(self) -> str:
-        return str(self.manifest["language"])
+        return self.manifest.language
 
     @property
     def lexicon_folder(self) -> Path:
@@ -38,7 +58,7 @@ class KnowledgeBase:
     def lexicon_key(self) -> str:
         """Tells this knowledge base's lexicon from another's. Its letter shares change with any word."""
         return hashlib.sha256(
-            (self.lexicon_folder / MANIFEST).read_bytes() + self.fingerprint.encode()
+            (self.lexicon_folder / MANIFEST).read_bytes() + self.manifest.fingerprint.encode()
         ).hexdigest()
 
     def checked_language(self, language: str | None) -> str:
@@ -47,12 +67,3 @@ class KnowledgeBase:
                 f"{self.path} was built for the language {self.language!r}, not for {language!r}."
             )
         return self.language
-
-    @property
-    def sentence_count(self) -> int:
-        return int(self.manifest["sentences"])
-
-    @property
-    def fingerprint(self) -> str:
-        """A hash of the stored sentences, with their titles and links."""
-        return str(self.manifest["fingerprint"])

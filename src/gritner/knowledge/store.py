@@ -8,10 +8,9 @@ import struct
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from gritner.errors import GritnerError, InputError
-from gritner.knowledge.base import KnowledgeBase
+from gritner.knowledge.base import KnowledgeBase, KnowledgeBaseManifest
 from gritner.knowledge.passages import Passage, Sentence
 from gritner.parallel import batched
 from gritner.progress import counter
@@ -23,8 +22,10 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _decode = json.JSONDecoder().raw_decode
 
 
-def write_sentences(folder: Path, passages: Iterable[Passage]) -> dict[str, Any]:
-    """Store the passages, and return what the manifest says about them."""
+def write_sentences(
+    folder: Path, passages: Iterable[Passage], language: str, names: int = 0
+) -> KnowledgeBase:
+    """Store the passages with a manifest, which is the least that a knowledge base has."""
     digest, offset, count = hashlib.sha256(), 0, 0
     with (
         (folder / PASSAGES).open("wb") as lines,
@@ -39,7 +40,8 @@ def write_sentences(folder: Path, passages: Iterable[Passage]) -> dict[str, Any]
             offset += len(line)
             count += len(passage.sentences)
             advance(len(passage.sentences))
-    return {"sentences": count, "passage_bytes": offset, "fingerprint": digest.hexdigest()}
+    KnowledgeBaseManifest(language, names, count, offset, digest.hexdigest()).save(folder)
+    return KnowledgeBase(folder)
 
 
 def _mapped(path: Path, size: int) -> mmap.mmap:
@@ -53,10 +55,10 @@ class SentenceStore:
     """A knowledge base's sentences, by their numbers from 0."""
 
     def __init__(self, base: KnowledgeBase) -> None:
-        self._count = base.sentence_count
+        self._count = base.manifest.sentences
         if not self._count:
             raise GritnerError(f"{base.path} holds only names. To search sentences, index some text too.")
-        self._lines = _mapped(base.path / PASSAGES, base.manifest["passage_bytes"])
+        self._lines = _mapped(base.path / PASSAGES, base.manifest.passage_bytes)
         self._places = _mapped(base.path / PLACES, self._count * _PLACE.size)
 
     def __len__(self) -> int:
@@ -80,7 +82,7 @@ class SentenceBatches:
     def __iter__(self) -> Iterator[list[str]]:
         with (
             (self._base.path / PASSAGES).open("rb") as lines,
-            counter(self._action, "sentences", self._base.sentence_count) as advance,
+            counter(self._action, "sentences", self._base.manifest.sentences) as advance,
         ):
             texts = (
                 [passage["text"][start:end] for start, end in passage["sentences"]]

@@ -9,18 +9,17 @@ from torch import Tensor
 
 from gritner.document import split_tag
 from gritner.errors import GritnerError
-from gritner.hints import Hinter
 from gritner.labels import relabelling
 from gritner.labels.pairing import Pairing
 from gritner.labels.probes import standardised
-from gritner.labels.tokens import ReadSentence, Tokens, frozen_features, token_outputs
+from gritner.labels.tokens import Tokens, frozen_features, token_outputs
 from gritner.model.calibration import softmax
-from gritner.model.classifier import Classifier
 from gritner.model.pooling import pooled
 from gritner.model.source import ModelSource
 from gritner.progress import log
-from gritner.repair.reading import Reader
+from gritner.recognition.model import ModelRecogniser
 from gritner.training.corpus import Sentence, TagSet, stretches_in, types_of
+from gritner.words import RepairFunction
 
 POOLING_WEIGHT = 0.5  # Of what the probes say about a name's other mentions in its document.
 NEAR_WEIGHT, FAR_WEIGHT = 0.25, 0.15  # Of its other labels: in its document, and anywhere.
@@ -28,36 +27,36 @@ NEAR_WEIGHT, FAR_WEIGHT = 0.25, 0.15  # Of its other labels: in its document, an
 LEAST_ENTITIES, LEAST_AGREEMENT = 1000, 0.85
 
 
-class Verdict(NamedTuple):
+class Predictions(NamedTuple):
     tokens: Tokens
     predictions: np.ndarray  # [tokens, tags] in log space: the judges' own.
     scores: np.ndarray  # The same, with the evidence of other mentions and of the checked sample.
 
 
-def judged(
-    model: Classifier | None,
+def predict_labels(
+    model: ModelRecogniser | None,
     find_encoder: Callable[[], ModelSource],
-    read: Reader,
+    repair: RepairFunction,
     noisy: list[Sentence],
     pairing: Pairing,
     tag_set: TagSet,
     seed: int,
-) -> Verdict:
+) -> Predictions:
     sentences, known = noisy + pairing.separate, pairing.known(noisy)
 
     def encoded() -> tuple[Tokens, Tensor]:
-        vectors, words = frozen_features(find_encoder(), sentences, read)
+        vectors, words = frozen_features(find_encoder(), sentences, repair)
         return Tokens(sentences, tag_set, words), standardised(vectors)
 
     if model:
-        tokens, predictions = _opinions(model, read, sentences, tag_set)
+        tokens, predictions = _model_predictions(model, repair, sentences, tag_set)
         if sum(len(sentence.spans) for sentence in sentences) >= LEAST_ENTITIES:
             predictions = joined(predictions, _cross_validated(*encoded(), seed).scores)
         scores = predictions
     elif known:
         tokens, states = encoded()
         scores = np.log(relabelling.relabelled(tokens, states, known, seed) + 1e-12)
-        return Verdict(tokens, scores, scores)
+        return Predictions(tokens, scores, scores)
     else:
         tokens, predictions, scores = _cross_validated(*encoded(), seed)
     # A name that is labelled otherwise elsewhere is more suspect.
@@ -65,13 +64,13 @@ def judged(
     scores += FAR_WEIGHT * tokens.name_votes(np.eye(len(tag_set), dtype=np.float32)[tokens.given])
     if known:
         relabelling.sample_of(tokens, known).impose(scores)
-    return Verdict(tokens, predictions, scores)
+    return Predictions(tokens, predictions, scores)
 
 
-def _cross_validated(tokens: Tokens, states: Tensor, seed: int) -> Verdict:
+def _cross_validated(tokens: Tokens, states: Tensor, seed: int) -> Predictions:
     predictions = relabelling.cross_validated(tokens, states, seed)
     votes = tokens.name_votes(softmax(predictions), is_local=True)
-    return Verdict(tokens, predictions, predictions + POOLING_WEIGHT * votes)
+    return Predictions(tokens, predictions, predictions + POOLING_WEIGHT * votes)
 
 
 def joined(model: np.ndarray, probes: np.ndarray) -> np.ndarray:
@@ -83,17 +82,12 @@ def joined(model: np.ndarray, probes: np.ndarray) -> np.ndarray:
     return np.log(softmax((model + probes) / 2) + 1e-12)
 
 
-def _opinions(
-    classifier: Classifier, read: Reader, sentences: list[Sentence], tag_set: TagSet
+def _model_predictions(
+    model: ModelRecogniser, repair: RepairFunction, sentences: list[Sentence], tag_set: TagSet
 ) -> tuple[Tokens, np.ndarray]:
     """A tagger's scores, as [tokens, tags] in log space over the data's own tags."""
-    source, hinter = classifier.source, Hinter.of(classifier.source)
-
-    def run(read_sentences: list[ReadSentence]) -> np.ndarray:
-        passages = [[word.text for word in words] for _, words in read_sentences]
-        return np.concatenate(classifier.scores(passages, hinter.hints(read_sentences) if hinter else None))
-
-    scores, words = token_outputs(sentences, read, run)
+    classifier, source = model.classifier, model.classifier.source
+    scores, words = token_outputs(sentences, repair, lambda some: np.concatenate(model.scores(some)))
     tokens = Tokens(sentences, tag_set, words)
     texts, own = (words[start:end] for start, end in pairwise(tokens.edges)), iter(tokens.split(scores))
     stretches = [([next(texts) for _ in one], [next(own) for _ in one]) for one in stretches_in(sentences)]

@@ -7,8 +7,6 @@ from math import lgamma
 
 import numpy as np
 
-SAMPLINGS = ("variable", "fixed")
-
 
 def confusions(true: np.ndarray, given: np.ndarray, classes: int) -> np.ndarray:
     return np.bincount(true * classes + given, minlength=classes**2).reshape(classes, classes)

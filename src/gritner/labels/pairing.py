@@ -30,16 +30,6 @@ class Pairing(NamedTuple):
     def known(self, noisy: list[Sentence]) -> dict[Sentence, Checked | None]:
         return {noisy[one.place]: one for one in self.checked} | dict.fromkeys(self.separate)
 
-    def report(self, noisy: list[Sentence], tag_set: TagSet) -> None:
-        picked = sum(not one.is_random for one in self.checked)
-        log.info(
-            f"Checked sentences: {len(self.checked):,} of the {len(noisy):,} noisy ones, of which audit "
-            f"picked {picked:,}, and {len(self.separate):,} others."
-        )
-        seen = TagSet.of(self.separate, *(one.tags for one in self.checked)).types
-        if unseen := [label for label in tag_set.types if label not in seen]:
-            log.warning(f"The checked sentences have no example of: {', '.join(unseen)}.")
-
 
 def as_task(sentence: Sentence, place: int, picked_by: str, to: str | None) -> Document:
     """One sentence for a person to check. Only Label Studio records whether they did."""
@@ -69,6 +59,22 @@ def pair_up(noisy: list[Sentence], clean: list[Sentence], must_all_match: bool =
                 strangers += unit if places is None else []
     if strangers and (must_all_match or len(pairing.checked) >= len(strangers)):
         _refuse_first_difference(noisy, clean, strangers, must_all_match)
+    return pairing
+
+
+def reported_pairing(noisy: list[Sentence], clean: list[Sentence] | None) -> Pairing:
+    """Says how many sentences were checked, and which types they lack."""
+    if clean is None:
+        return Pairing([], [])
+    pairing = pair_up(noisy, clean)
+    picked = sum(not one.is_random for one in pairing.checked)
+    log.info(
+        f"Checked sentences: {len(pairing.checked):,} of the {len(noisy):,} noisy ones, of which audit "
+        f"picked {picked:,}, and {len(pairing.separate):,} others."
+    )
+    seen = TagSet.of(pairing.separate, *(one.tags for one in pairing.checked)).types
+    if unseen := [label for label in TagSet.of(noisy).types if label not in seen]:
+        log.warning(f"The checked sentences have no example of: {', '.join(unseen)}.")
     return pairing
 
 

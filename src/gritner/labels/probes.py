@@ -12,7 +12,7 @@ HIDDEN, BATCH = 128, 192
 DROPOUT = 0.2
 
 
-class Lesson(NamedTuple):
+class ProbeData(NamedTuple):
     """What one probe learns from."""
 
     rows: np.ndarray
@@ -52,7 +52,7 @@ class Probes(nn.Module):
 
     def fit(
         self,
-        lessons: Sequence[Lesson],
+        datasets: Sequence[ProbeData],
         steps: int,
         rate: float = 2e-3,
         robustness: float = 0.0,
@@ -61,11 +61,11 @@ class Probes(nn.Module):
     ) -> "Probes":
         """A `robustness` above 0 gives generalised cross-entropy, where unlikely labels count little."""
         optimizer = torch.optim.AdamW(self.parameters(), rate, weight_decay=0.1, fused=True)
-        draws = [self._draws(lesson, steps) for lesson in lessons]
+        draws = [self._draws(data, steps) for data in datasets]
         for step in range(steps):
             optimizer.param_groups[0]["lr"] = rate * min((step + 1) / 10, 1 - step / steps)
-            rows = np.stack([lesson.rows[drawn[step]] for lesson, drawn in zip(lessons, draws, strict=True)])
-            wanted = np.stack([one.targets[drawn[step]] for one, drawn in zip(lessons, draws, strict=True)])
+            rows = np.stack([data.rows[drawn[step]] for data, drawn in zip(datasets, draws, strict=True)])
+            wanted = np.stack([one.targets[drawn[step]] for one, drawn in zip(datasets, draws, strict=True)])
             inputs = nn.functional.embedding(torch.from_numpy(rows), self._features)
             if input_dropout:
                 inputs *= self._kept(inputs.shape[2], input_dropout)
@@ -83,9 +83,9 @@ class Probes(nn.Module):
         is_kept = self._rng.random((BATCH, width), np.float32) > dropout
         return torch.from_numpy(is_kept / np.float32(1 - dropout))
 
-    def _draws(self, lesson: Lesson, steps: int) -> np.ndarray:
-        chances = None if lesson.weights is None else lesson.weights / lesson.weights.sum(dtype=float)
-        return self._rng.choice(len(lesson.rows), (steps, BATCH), p=chances).astype(np.int32)
+    def _draws(self, data: ProbeData, steps: int) -> np.ndarray:
+        chances = None if data.weights is None else data.weights / data.weights.sum(dtype=float)
+        return self._rng.choice(len(data.rows), (steps, BATCH), p=chances).astype(np.int32)
 
     @torch.no_grad()
     def predict(self, rows: np.ndarray | slice) -> np.ndarray:

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from gritner.labels import matrix
 from gritner.labels.pairing import Checked
-from gritner.labels.probes import BATCH, Lesson, Probes
+from gritner.labels.probes import BATCH, ProbeData, Probes
 from gritner.labels.surroundings import with_surroundings
 from gritner.labels.tokens import Tokens
 from gritner.model.calibration import softmax
@@ -49,25 +49,25 @@ def steps_for(rows: int) -> int:
     return int(np.clip(1.2 * rows / BATCH, 150, 3000))
 
 
-def lesson(tokens: Tokens, rows: np.ndarray, targets: np.ndarray) -> Lesson:
+def probe_data(tokens: Tokens, rows: np.ndarray, targets: np.ndarray) -> ProbeData:
     """`targets` has a tag's number or a distribution for each row."""
     targets = np.eye(len(tokens.tag_set), dtype=np.float32)[targets] if targets.ndim == 1 else targets
-    return Lesson(rows, targets, np.where(tokens.has_capital[rows], CAPITAL_WEIGHT, 1.0))
+    return ProbeData(rows, targets, np.where(tokens.has_capital[rows], CAPITAL_WEIGHT, 1.0))
 
 
-def _wide_lesson(
+def _wide_data(
     tokens: Tokens, rows: np.ndarray, targets: np.ndarray, trust: np.ndarray | float = 1.0
-) -> Lesson:
+) -> ProbeData:
     """The word after a capital is drawn as often, since that is where a name may go on."""
     weights = trust * np.where(tokens.may_be_in_name[rows], CAPITAL_WEIGHT, 1.0)
-    return lesson(tokens, rows, targets)._replace(weights=weights)
+    return probe_data(tokens, rows, targets)._replace(weights=weights)
 
 
-def taught_probe(
+def fitted_probe(
     tokens: Tokens, features: Tensor, rows: np.ndarray, targets: np.ndarray, seed: int
 ) -> Probes:
     """`targets` has one for every token, and only those at `rows` are used."""
-    probe, own = Probes(features, 1, len(tokens.tag_set), seed), _wide_lesson(tokens, rows, targets[rows])
+    probe, own = Probes(features, 1, len(tokens.tag_set), seed), _wide_data(tokens, rows, targets[rows])
     return probe.fit([own], steps_for(len(rows)), input_dropout=INPUT_DROPOUT)
 
 
@@ -113,7 +113,7 @@ def with_sample(tokens: Tokens, features: Tensor, sample: Sample, noisy: Probes,
     powers = _powers(experts[:, sample.rows[sample.is_random]], sample.true[sample.is_random])
     beliefs = product(powers, experts)
     for _ in range(ROUNDS):
-        student = taught_probe(tokens, features, np.arange(len(tokens)), beliefs, seed)
+        student = fitted_probe(tokens, features, np.arange(len(tokens)), beliefs, seed)
         experts = _experts(tokens, sample, [student.copies(FOLDS)], seed)
         beliefs = product(np.array([powers[:2].sum(), *powers[2:]]), experts)
     return beliefs
@@ -122,19 +122,19 @@ def with_sample(tokens: Tokens, features: Tensor, sample: Sample, noisy: Probes,
 def _experts(tokens: Tokens, sample: Sample, starts: list[Probes], seed: int) -> np.ndarray:
     """[experts, tokens, tags] in log space: each start once it has learnt the sample, and two more.
 
-    A token of the sample is judged by the fold that left it out.
+    A token of the sample is left_out by the fold that left it out.
     """
     folds = folds_of(tokens.sentence[sample.rows], seed)
     extra = _stand_ins(tokens, sample, seed)
-    lessons = [
-        _wide_lesson(
+    datasets = [
+        _wide_data(
             tokens, np.append(sample.rows[rest], extra), np.append(sample.true[rest], tokens.given[extra])
         )
         for rest in (others(folds, one) for one in range(FOLDS))
     ]
     steps, opinions = max(CLEAN_STEPS, 4 * len(sample.rows) // BATCH), []
     for start in starts:
-        found = start.fit(lessons, steps, input_dropout=INPUT_DROPOUT).predict(slice(None))
+        found = start.fit(datasets, steps, input_dropout=INPUT_DROPOUT).predict(slice(None))
         opinions.append(found.mean(axis=0))
         opinions[-1][sample.rows] = found[folds, sample.rows]
     likelihoods = _label_likelihoods(tokens, sample, folds, opinions[-1].argmax(axis=1))
@@ -162,9 +162,9 @@ def _label_likelihoods(tokens: Tokens, sample: Sample, folds: np.ndarray, guesse
         prior = 5 * matrix.smoothed(guessed[rows], tokens.given[rows], size) + 0.02
         parts = [(rows, counted)]
         parts += [(sample.rows[counted & (folds == one)], counted & (folds != one)) for one in range(FOLDS)]
-        for judged, seen in parts:
+        for left_out, seen in parts:
             counts = matrix.confusions(sample.true[seen], tokens.given[sample.rows[seen]], size)
-            likelihoods[judged] = np.log(matrix.estimate(counts + prior)).T[tokens.given[judged]]
+            likelihoods[left_out] = np.log(matrix.estimate(counts + prior)).T[tokens.given[left_out]]
     return likelihoods
 
 
@@ -191,9 +191,9 @@ def _robust_probes(
     """[parts, tokens, tags] in log space, each from the given labels at some rows."""
     is_doubtful = tokens.has_capital & (tokens.given == 0) | tokens.is_in_mixed_run
     trust = np.where(is_doubtful, DOUBTFUL_WEIGHT, 1.0)
-    lessons = [_wide_lesson(tokens, rows, tokens.given[rows], trust[rows]) for rows in parts]
+    datasets = [_wide_data(tokens, rows, tokens.given[rows], trust[rows]) for rows in parts]
     probes = Probes(features, len(parts), len(tokens.tag_set), seed)
-    probes.fit(lessons, steps, robustness=ROBUSTNESS, input_dropout=INPUT_DROPOUT)
+    probes.fit(datasets, steps, robustness=ROBUSTNESS, input_dropout=INPUT_DROPOUT)
     return probes.predict(slice(None))
 
 
@@ -217,7 +217,7 @@ def without_sample(tokens: Tokens, features: Tensor, seed: int) -> np.ndarray:
         return consistent(tokens, scores + likelihoods + tokens.name_votes(softmax(scores + likelihoods)))
 
     [first] = _robust_probes(tokens, features, [rows], min(steps_for(len(rows)), MAX_ROBUST_STEPS), seed)
-    student = taught_probe(tokens, features, rows, beliefs(first + _rarity(tokens)), seed)
+    student = fitted_probe(tokens, features, rows, beliefs(first + _rarity(tokens)), seed)
     return beliefs(student.predict(slice(None))[0])
 
 
@@ -246,5 +246,5 @@ def relabelled(
     if not known:
         return without_sample(tokens, features, seed)
     sample = sample_of(tokens, known)
-    noisy = taught_probe(tokens, features, sample.noisy_rows, tokens.given, seed)
+    noisy = fitted_probe(tokens, features, sample.noisy_rows, tokens.given, seed)
     return with_sample(tokens, features, sample, noisy, seed)

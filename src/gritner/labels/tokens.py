@@ -14,31 +14,30 @@ from gritner.model.pooling import DOUBT
 from gritner.model.source import ModelSource
 from gritner.parallel import batched, usable_cores
 from gritner.progress import counter
-from gritner.repair.reading import Reader, Word
+from gritner.steps import BATCH_WORDS, Stretch
 from gritner.storage import cache_path, replacing
 from gritner.training.corpus import Sentence, TagSet, stretches_in, word_count
-from gritner.training.examples import read_all, with_words
+from gritner.training.examples import repaired_stretches, with_words
+from gritner.words import RepairFunction, Word
 
 FEATURE_DEPTH = 0.75  # Of an encoder's layers. The last ones serve its pretraining task.
 
-ReadSentence = tuple[str, list[Word]]  # The source text, and the words as read.
-
 
 def token_outputs(
-    sentences: list[Sentence], read: Reader, run: Callable[[list[ReadSentence]], np.ndarray]
+    sentences: list[Sentence], repair: RepairFunction, run: Callable[[list[Stretch]], np.ndarray]
 ) -> tuple[np.ndarray, list[str]]:
     """For each token, the row that `run` gives to the word that repair read there, and that word."""
     outputs, spellings = [], []
     with counter("Encoding", "words", word_count(sentences)) as advance:
-        for stretches in batched(stretches_in(sentences), 8000, word_count):
-            pairs = with_words(read_all(stretches, read))
+        for stretches in batched(stretches_in(sentences), BATCH_WORDS, word_count):
+            repaired = repaired_stretches(stretches, repair)
             rows, first = [], 0
-            for sentence, words in pairs:
+            for sentence, words in with_words(stretches, repaired):
                 own = [_main_word(words, token) for token in sentence.tokens]
                 rows += [first + place for place in own]
                 spellings += [words[place].text for place in own]
                 first += len(words)
-            outputs.append(run([(sentence.document.text, words) for sentence, words in pairs])[rows])
+            outputs.append(run(repaired)[rows])
             advance(len(rows))
     return np.concatenate(outputs), spellings
 
@@ -51,7 +50,7 @@ def _main_word(words: list[Word], token: Token) -> int:
 
 
 def frozen_features(
-    source: ModelSource, sentences: list[Sentence], read: Reader
+    source: ModelSource, sentences: list[Sentence], repair: RepairFunction
 ) -> tuple[np.ndarray, list[str]]:
     """[tokens, width] in half precision, and each token's repaired spelling.
 
@@ -60,8 +59,8 @@ def frozen_features(
     layers = max(round(FEATURE_DEPTH * source.layers), 1)
     encoder = cache(lambda: Encoder(source, usable_cores(), layers))
 
-    def run(read_sentences: list[ReadSentence]) -> np.ndarray:
-        passages = [[word.text for word in words] for _, words in read_sentences]
+    def run(stretches: list[Stretch]) -> np.ndarray:
+        passages = [words for stretch in stretches for words in stretch.reading.texts]
         path = cache_path("features", GRAPH_VERSION, source.fingerprint(), layers, passages).with_suffix(
             ".npy"
         )
@@ -72,7 +71,7 @@ def frozen_features(
                 np.save(draft, features)
         return np.load(path)
 
-    return token_outputs(sentences, read, run)
+    return token_outputs(sentences, repair, run)
 
 
 def numbered(keys: Iterable[Hashable]) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import LCSseq, Levenshtein
 
 from gritner.document import Document, overlapping
+from gritner.errors import GritnerError
 from gritner.segment import sentences_of
 
 
@@ -34,6 +35,11 @@ def sentences_in(documents: Iterable[Document]) -> list[Sentence]:
 
 
 def damage(noisy: Sequence[Sentence], clean: Sequence[Sentence]) -> dict[str, float]:
+    if len(noisy) != len(clean) or not clean:
+        raise GritnerError(
+            f"The noisy text has {len(noisy):,} sentences and the clean one {len(clean):,}, so they cannot "
+            "be paired. Convert the clean text to .conll, corrupt that file, and describe those two."
+        )
     edits = tokens = entities = 0
     for seen, meant in zip(noisy, clean, strict=True):
         edits += Levenshtein.distance(seen.text, meant.text)

@@ -13,7 +13,8 @@ from itertools import accumulate
 from typing import TypedDict
 
 from gritner.document import Document
-from gritner.errors import GritnerError
+from gritner.errors import GritnerError, option
+from gritner.progress import log
 from gritner.segment import sentences_of
 
 LabelMap = Mapping[str, str | None]
@@ -132,3 +133,15 @@ def score_documents(
             label: tally(*(count[label] for count in counts)) for label in sorted(counts[0] + counts[1])
         },
     }
+
+
+def warn_of_unlike_types(scores: Scores) -> None:
+    gold_types = [label for label, row in scores["types"].items() if row["gold"]]
+    predicted_types = [label for label, row in scores["types"].items() if row["predicted"]]
+    if not gold_types:
+        log.warning("The gold has no entities, so every score is 0.")
+    elif predicted_types and set(gold_types).isdisjoint(predicted_types):
+        log.warning(
+            f"The gold has the types {gold_types} and the prediction {predicted_types}. "
+            f"Pair them with {option('label_map')}."
+        )

@@ -1,20 +1,23 @@
 """Turning a classifier's scores into probabilities that can be trusted."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-# Classifiers are overconfident, and more so on noisy text. These change confidences, but no decision.
-TEMPERATURE, NOISE_TEMPERATURE = 1.85, 3.8
 PLATT_SLOPE, PLATT_ODDS = 1.17, 1.72
 
 
-class Calibration(NamedTuple):
-    """`train` fits one on dev data. A model from elsewhere gets the defaults."""
+@dataclass(frozen=True)
+class Calibration:
+    """Classifiers are overconfident, and more so on noisy text. `train` fits one of these on dev data."""
 
-    temperature: float = TEMPERATURE
-    noise_temperature: float = NOISE_TEMPERATURE
-    threshold: float | None = None  # For `Decoder.spans`, to balance precision and recall.
+    temperature: float
+    noise_temperature: float
+    threshold: float | None  # For `Decoder.spans`, to balance precision and recall.
+
+
+UNCALIBRATED = Calibration(1.0, 0.0, None)
+DEFAULT_CALIBRATION = Calibration(1.85, 3.8, None)  # For a model from elsewhere. It changes no decision.
 
 
 def platt_scaled(confidence: float) -> float:

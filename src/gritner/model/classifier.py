@@ -6,30 +6,32 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from gritner.document import spans_from_tags, split_tag
-from gritner.model.calibration import Calibration, platt_scaled
-from gritner.model.decoding import Decoder, ScoredSpan
+from gritner.model.calibration import DEFAULT_CALIBRATION, Calibration, platt_scaled
+from gritner.model.decoding import Decoder
 from gritner.model.encoder import SAMPLE, Encoder
 from gritner.model.pooling import pooled
 from gritner.model.source import TRANSITIONS, ModelSource
+from gritner.model.windows import Window
+from gritner.words import ScoredSpan
 
 
 class Classifier:
     def __init__(self, source: ModelSource, threads: int) -> None:
         self.source = source
-        self._encoder = Encoder(source, threads)
+        self.encoder = Encoder(source, threads)
         self.opens_with_inside = not source.manifest and self._opens_with_inside()
         self.decoder = Decoder(source.tags, self.opens_with_inside, source.own_weight(TRANSITIONS))
-        self.calibration = Calibration(**source.manifest.get("calibration", {}))
+        self.calibration = (source.manifest and source.manifest.calibration) or DEFAULT_CALIBRATION
         self._tags = source.tags
 
     def scores(
         self,
         passages: Sequence[Sequence[str]],
         hints: np.ndarray | None = None,
-        contexts: Sequence[str] | None = None,
+        windows: Sequence[Window] | None = None,
     ) -> list[np.ndarray]:
         """For each passage, [words, tags] in log space. The arguments are those of `Encoder.outputs`."""
-        scores = self._encoder.outputs(passages, hints, contexts)
+        scores = self.encoder.outputs(passages, hints, windows)
         return [scores[start:end] for start, end in pairwise([0, *accumulate(map(len, passages))])]
 
     def spans(

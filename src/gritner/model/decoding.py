@@ -7,15 +7,9 @@ import numpy as np
 from numba import njit
 
 from gritner.document import split_tag
+from gritner.words import ScoredSpan
 
 _Found = list[tuple[int, int, int, float]]  # Start, end, last tag and probability.
-
-
-class ScoredSpan(NamedTuple):
-    start: int
-    end: int
-    label: str
-    confidence: float
 
 
 class Decoder:

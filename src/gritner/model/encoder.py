@@ -1,13 +1,14 @@
 """Running a Hugging Face model over passages of any length, on the best engine for it."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
 from gritner.model import onnx_engine
 from gritner.model.source import HINT_TABLE, ModelSource
 from gritner.model.torch_engine import TorchEngine, has_gpu
-from gritner.model.windows import Batch, WindowCutter, batch_windows
+from gritner.model.windows import Batch, Window, WindowCutter, batch_windows
 
 SAMPLE = [
     sentence.split()
@@ -19,33 +20,38 @@ SAMPLE = [
 ]
 
 
+class Engine(Protocol):
+    batch_subtokens: int
+
+    def run(self, batches: Sequence[Batch]) -> list[np.ndarray]:
+        """For each batch, a row for each of its picks."""
+
+
 class Encoder:
     def __init__(self, source: ModelSource, threads: int, layers: int | None = None) -> None:
         """Its outputs are a classifier's scores or, with `layers`, the states after that many."""
         self.source = source
-        self._cutter = WindowCutter(source)
+        self.cutter = WindowCutter(source)
         self._hint_table = source.own_weight(HINT_TABLE)
-        self.engine: TorchEngine | onnx_engine.OnnxEngine
+        self.engine: Engine
         if (gpu := has_gpu()) or not onnx_engine.can_run(source):
             self.engine = TorchEngine(source, gpu, layers)
         else:
-            sample = [self._hinted(batch, None) for batch in batch_windows(self._cutter.cut(SAMPLE), 1)]
+            sample = [self._hinted(batch, None) for batch in batch_windows(self.cutter.cut(SAMPLE), 1)]
             self.engine = onnx_engine.OnnxEngine(source, threads, sample, layers)
 
     def outputs(
         self,
         passages: Sequence[Sequence[str]],
         hints: np.ndarray | None = None,
-        contexts: Sequence[str] | None = None,
+        windows: Sequence[Window] | None = None,
     ) -> np.ndarray:
-        """A row for each word. The words of one passage see each other, and that passage's context.
+        """A row for each word. The words of one passage see each other.
 
-        `hints` is [words, kinds], and holds rows of the model's table of hints.
+        `hints` is [words, kinds], and holds rows of the model's table of hints. `windows` replace
+        the cutter's own.
         """
-        windows = self._cutter.cut(passages)
-        if contexts is not None:
-            limit = self.source.manifest["retrieval"]["subtokens"]
-            windows = [self._cutter.with_context(one, contexts[one.passage], limit) for one in windows]
+        windows = self.cutter.cut(passages) if windows is None else windows
         batches = [self._hinted(one, hints) for one in batch_windows(windows, self.engine.batch_subtokens)]
         if not batches:
             return np.empty((0, 0), np.float32)

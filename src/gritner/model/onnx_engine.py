@@ -40,7 +40,8 @@ class OnnxEngine:
         """A new int8 graph is checked against the float one on `sample`. `layers` is `write_graph`'s."""
         self._threads = threads
         folder = cache_path("graphs", GRAPH_VERSION, source.fingerprint(), layers, _processor())
-        self._path = build_once(folder, lambda draft: _build(source, draft, sample, layers)) / "model.onnx"
+        build_once(folder, lambda draft: _build(source, draft, sample, layers), source.weight_files())
+        self._path = folder / "model.onnx"
 
     @cached_property
     def _one_thread(self) -> onnxruntime.InferenceSession:

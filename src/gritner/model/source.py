@@ -11,13 +11,12 @@ from safetensors import SafetensorError, safe_open
 
 from gritner.document import split_tag
 from gritner.errors import GritnerError, InputError
+from gritner.model.manifest import ModelManifest
 from gritner.progress import log
-from gritner.storage import MANIFEST, StrPath, cache_path, read_manifest, replacing
-
-DEFAULT_MODEL = "dslim/bert-base-NER"
+from gritner.settings import DEFAULT_MODEL
+from gritner.storage import MANIFEST, StrPath, cache_path, replacing
 
 # The folder of a model that gritner trained: a token classifier's files, a manifest, and these.
-KIND, FORMAT = "model", 1
 WEIGHTS, LEXICON, GAZETTEER, SENTENCES = "model.safetensors", "lexicon", "names.safetensors", "sentences"
 TRANSITIONS, HINT_TABLE, HINT_PROJECTION = "gritner.transitions", "gritner.hints", "gritner.hint_projection"
 NEEDS_MANIFEST = "trained_by_gritner"  # A key of config.json, so that a lost manifest is noticed.
@@ -25,14 +24,6 @@ NEEDS_MANIFEST = "trained_by_gritner"  # A key of config.json, so that a lost ma
 _SETTINGS = ["config.json", "tokenizer*", "special_tokens_map.json", "added_tokens.json"]
 _VOCABULARIES = ["vocab.*", "merges.txt", "*.model"]
 _WEIGHT_FILES = (WEIGHTS, "pytorch_model.bin")  # In order of preference. Either may come in shards.
-_SECTIONS: dict[str, dict[str, Any]] = {
-    "calibration": {
-        "temperature": int | float,
-        "noise_temperature": int | float,
-        "threshold": int | float | None,
-    },
-    "retrieval": {"retriever": str, "context": str, "subtokens": int},
-}
 
 
 @dataclass(frozen=True)
@@ -40,7 +31,7 @@ class ModelSource:
     name: str
     folder: Path
     config: dict[str, Any]
-    manifest: dict[str, Any]  # Empty unless gritner trained the model.
+    manifest: ModelManifest | None  # If gritner trained the model.
 
     @property
     def layers(self) -> int:
@@ -84,11 +75,15 @@ class ModelSource:
     @property
     def hint_layer(self) -> int | None:
         """The layer whose input the hints are added to, if the model takes any."""
-        return self.manifest.get("hint_layer")
+        return self.manifest.hint_layer if self.manifest else None
+
+    @property
+    def is_for_repaired_text(self) -> bool:
+        return self.manifest is None or self.manifest.repair
 
 
-def find_model(model: StrPath) -> ModelSource:
-    source = _find(model)
+def find_model(model: StrPath | None) -> ModelSource:
+    source = _find(model or DEFAULT_MODEL)
     architectures = source.config.get("architectures") or ["ForTokenClassification"]
     if "id2label" not in source.config or not architectures[0].endswith("ForTokenClassification"):
         raise InputError(
@@ -120,7 +115,7 @@ def _weight_files(folder: Path) -> list[Path]:
 
 def _with_weights(source: ModelSource) -> ModelSource:
     if not source.weight_files():
-        if source.manifest and not source.manifest["is_finished"]:
+        if source.manifest and not source.manifest.is_finished:
             raise InputError(source.name, "training stopped before its first checkpoint; run it again")
         raise InputError(source.name, f"the model has no weights: {WEIGHTS} is missing")
     return source
@@ -129,30 +124,13 @@ def _with_weights(source: ModelSource) -> ModelSource:
 def _find(model: StrPath) -> ModelSource:
     name = os.fspath(model)
     folder = Path(name).resolve() if Path(name).exists() else _fetched(name)
-    manifest = _checked_manifest(folder) if (folder / MANIFEST).exists() else {}
+    manifest = ModelManifest.load(folder) if (folder / MANIFEST).exists() else None
     config = read_settings(folder / "config.json")
     if not config:
         raise InputError(name, "this is not a model folder: there is no config.json in it")
     if config.get(NEEDS_MANIFEST) and not manifest:
         raise InputError(name, f"its {MANIFEST} is missing; copy the model's whole folder again")
     return ModelSource(name, folder, config, manifest)
-
-
-def _checked_manifest(folder: Path) -> dict[str, Any]:
-    manifest = read_manifest(folder, KIND, FORMAT)
-    kinds: dict[str, Any] = {"is_finished": bool, "repair": bool, "names": bool, "language": str}
-    kinds |= {"hint_layer": int | None, "calibration": dict | None, "retrieval": dict | None}
-    wrong = _mistyped(manifest, kinds)
-    for key, fields in _SECTIONS.items():
-        if isinstance(section := manifest.get(key), dict):
-            wrong += _mistyped(section, fields) if section.keys() == fields.keys() else [key]
-    if wrong:
-        raise InputError(folder, f"its {MANIFEST} is damaged at {wrong[0]!r}; copy the model's folder again")
-    return manifest
-
-
-def _mistyped(values: dict[str, Any], kinds: dict[str, Any]) -> list[str]:
-    return [key for key, kind in kinds.items() if not isinstance(values.get(key), kind)]
 
 
 def read_settings(path: Path) -> dict[str, Any]:

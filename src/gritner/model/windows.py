@@ -41,11 +41,11 @@ class Batch(NamedTuple):
 
 class WindowCutter:
     def __init__(self, source: ModelSource) -> None:
-        self._subwords = Subwords(source)
-        self._longest = source.max_subtokens // PAD_TO * PAD_TO
+        self.subwords = Subwords(source)
+        self.longest = source.max_subtokens // PAD_TO * PAD_TO
 
     def cut(self, passages: Sequence[Sequence[str]]) -> list[Window]:
-        subtokens = self._subwords.of(chain.from_iterable(passages))
+        subtokens = self.subwords.of(chain.from_iterable(passages))
         windows: list[Window] = []
         first_row = 0
         for number, words in enumerate(passages):
@@ -55,9 +55,9 @@ class WindowCutter:
 
     def _cut(self, pieces: list[list[int]], first_row: int, passage: int) -> Iterator[Window]:
         """Overlapping windows. Each word is answered for by one, which shows it context on both sides."""
-        opening, closing = self._subwords.opening, self._subwords.closing
+        opening, closing = self.subwords.opening, self.subwords.closing
         offsets = [0, *accumulate(map(len, pieces))]
-        room = min(WINDOW_SUBTOKENS, self._longest) - len(opening) - len(closing)
+        room = min(WINDOW_SUBTOKENS, self.longest) - len(opening) - len(closing)
         margin, answered = room // 6, 0
         while answered < len(pieces):
             start = bisect_left(offsets, offsets[answered] - margin)
@@ -72,13 +72,6 @@ class WindowCutter:
                 passage,
             )
             answered = until
-
-    def with_context(self, window: Window, context: str, limit: int) -> Window:
-        """The paper's retrieval view. It is the context that is shortened to fit, never the sentence."""
-        closing = self._subwords.closing
-        room = min(limit, self._longest - len(window.ids) - len(closing))
-        ids = self._subwords.of_text(context, room) if room > 0 else []
-        return window._replace(ids=[*window.ids, *ids, *closing]) if ids else window
 
 
 def batch_windows(windows: Sequence[Window], batch_subtokens: int) -> Iterator[Batch]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from gritner.document import Document, spans_from_tags
-from gritner.errors import GritnerError
+from gritner.errors import GritnerError, option
 from gritner.formats.base import Notes
 from gritner.formats.spans import tagged_sentences
 
@@ -48,12 +48,14 @@ def _targets(kind: str, flips: Sequence[str], classes: list[str]) -> dict[str, l
         return {one: [other for other in classes if other != one] for one in classes}
     if kind == "uniform" or not flips or (kind == "single-flip" and len(flips) > 1):
         raise GritnerError(
-            "uniform takes no --flip, single-flip one, and multi-flip several, as --flip PER=O."
+            f"uniform takes no {option('flip')}, single-flip one, and multi-flip several, such as PER=O."
         )
     targets: dict[str, list[str]] = {}
     for flip in flips:
         true, _, given = flip.partition("=")
         if true == given or not {true, given} <= set(classes):
-            raise GritnerError(f"--flip takes two of {', '.join(classes)} with = between them, not {flip!r}.")
+            raise GritnerError(
+                f"{option('flip')} takes two of {', '.join(classes)} with = between them, not {flip!r}."
+            )
         targets.setdefault(true, []).append(given)
     return targets

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from gritner.errors import GritnerError, check_choice
+from gritner.errors import GritnerError, check_choice, option
 from gritner.knowledge.passages import MAX_SENTENCE_CHARACTERS, Sentence
 from gritner.progress import counter
 
@@ -27,7 +27,7 @@ class Hit:
 
     def context(self, form: str) -> str:
         """The title, then the paragraph, the sentence with its links (`sent`), or without (`sent-link`)."""
-        check_choice("--context", form, FORMS)
+        check_choice("context", form, FORMS)
         _, paragraph, start, end, links = self.sentence
         body = ""
         if form == "para":
@@ -51,7 +51,7 @@ class Retriever(ABC):
         if isinstance(queries, str):
             raise GritnerError("Give a retriever a list of queries, not one string.")
         if not 1 <= k <= MAX_HITS:
-            raise GritnerError(f"-k must be between 1 and {MAX_HITS:,}, not {k}.")
+            raise GritnerError(f"{option('k')} must be between 1 and {MAX_HITS:,}, not {k}.")
         texts = [query.strip()[:MAX_SENTENCE_CHARACTERS] for query in queries]
         distinct = list(dict.fromkeys(filter(None, texts)))
         found: dict[str, list[Hit]] = {"": []}

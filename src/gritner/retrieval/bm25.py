@@ -51,8 +51,6 @@ def _write(base: KnowledgeBase, folder: Path) -> None:
             for field in tokenizers:
                 entry.add_text(field, words)
             writer.add_document(entry)
-    for file in folder.iterdir():
-        file.chmod(folder.stat().st_mode & 0o666)  # Tantivy leaves some readable by their owner alone.
 
 
 def _open_index(base: KnowledgeBase) -> tantivy.Index:
@@ -60,7 +58,7 @@ def _open_index(base: KnowledgeBase) -> tantivy.Index:
     try:
         if not tantivy.Index.is_compatible(str(folder)):
             # The stored format must outlive Tantivy's own.
-            rebuilt = cache_path("bm25", base.fingerprint, version("tantivy"))
+            rebuilt = cache_path("bm25", base.manifest.fingerprint, version("tantivy"))
             folder = build_once(rebuilt, lambda draft: write_bm25(base, draft))
         return tantivy.Index.open(str(folder))
     except ValueError as error:
@@ -71,7 +69,7 @@ def _open_index(base: KnowledgeBase) -> tantivy.Index:
 
 class Bm25Retriever(Retriever):
     def __init__(self, base: KnowledgeBase, whole_words: bool = False) -> None:
-        self.key = ("bm25", base.fingerprint, whole_words)
+        self.key = ("bm25", base.manifest.fingerprint, whole_words)
         self._whole_words = whole_words
         self._sentences = SentenceStore(base)
         index = _open_index(base)

@@ -29,7 +29,7 @@ def contexts(
 
     Pass `leave_out` when the queries are themselves the indexed sentences, so that none finds itself.
     """
-    check_choice("--context", form, FORMS)
+    check_choice("context", form, FORMS)
     found: list[list[str]] = []
     for start in range(0, len(queries), QUERIES_A_FILE):
         batch = list(queries[start : start + QUERIES_A_FILE])

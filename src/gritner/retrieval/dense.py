@@ -52,7 +52,7 @@ def write_vectors(kb: KnowledgeBase, encoder: Encoder, seed: int) -> str:
 
 class DenseRetriever(Retriever):
     def __init__(self, kb: KnowledgeBase) -> None:
-        self.key = ("dense", kb.fingerprint, kb.manifest["dense"])
+        self.key = ("dense", kb.manifest.fingerprint, kb.manifest.dense)
         self._sentences = SentenceStore(kb)
         try:
             self._encoder = load_encoder(kb.path / DENSE)

@@ -1,6 +1,6 @@
 """Choosing a retriever by name. Each one's libraries are imported only when it is chosen."""
 
-from gritner.errors import GritnerError, check_choice, require
+from gritner.errors import GritnerError, check_choice, option, require
 from gritner.knowledge.base import KnowledgeBase, is_url
 from gritner.retrieval.base import Retriever
 from gritner.storage import StrPath
@@ -20,11 +20,13 @@ def open_retriever(
 
     `whole_words` gives the paper's BM25. `exact` and `encoder` are for self retrieval.
     """
-    check_choice("--retriever", retriever, RETRIEVERS)
+    check_choice("retriever", retriever, RETRIEVERS)
     if whole_words and retriever != "bm25":
-        raise GritnerError("--whole-words goes with --retriever bm25 only.")
+        raise GritnerError(f"{option('whole_words')} goes with {option('retriever', 'bm25')} only.")
     if (exact or encoder) and retriever != "self":
-        raise GritnerError("--exact and --encoder go with --retriever self only.")
+        raise GritnerError(
+            f"{option('exact')} and {option('encoder')} go with {option('retriever', 'self')} only."
+        )
     if retriever == "bm25" and is_url(kb):
         require("opensearchpy", "opensearch")
         from gritner.retrieval.opensearch import OpenSearchRetriever
@@ -39,8 +41,8 @@ def open_retriever(
         from gritner.retrieval.self_retrieval import SelfRetriever
 
         return SelfRetriever(base, encoder, exact)
-    if "dense" not in base.manifest:
-        raise GritnerError(f"{kb} has no dense index. Build it again with: gritner index ... --dense")
+    if not base.manifest.dense:
+        raise GritnerError(f"{kb} has no dense index. Build it again with {option('dense', True)}.")
     require("faiss", "dense")
     from gritner.retrieval.dense import DenseRetriever
 

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from opensearchpy import OpenSearch, exceptions, helpers
 
 from gritner.errors import GritnerError
-from gritner.knowledge.base import FORMAT
+from gritner.knowledge.base import KnowledgeBaseManifest
 from gritner.knowledge.passages import Passage, Sentence
 from gritner.progress import counter, log
 from gritner.retrieval.base import Hit, Retriever
@@ -93,7 +93,8 @@ def write_index(url: str, passages: Iterable[Passage]) -> None:
             client.indices.create(index=name, body={"settings": settings, "mappings": _MAPPINGS})
             count, fingerprint = _send(client, name, passages)
             client.indices.put_mapping(
-                index=name, body={"_meta": {"gritner_format": FORMAT, "fingerprint": fingerprint}}
+                index=name,
+                body={"_meta": {"gritner_format": KnowledgeBaseManifest.FORMAT, "fingerprint": fingerprint}},
             )
             client.indices.refresh(index=name)
         except BaseException:
@@ -149,7 +150,7 @@ class OpenSearchRetriever(Retriever):
         self._client, self._alias = _connect(url)
         with _explaining(url):
             meta = next(iter(_descriptions(self._client, self._alias, url).values()))
-        if meta["gritner_format"] > FORMAT:
+        if meta["gritner_format"] > KnowledgeBaseManifest.FORMAT:
             raise GritnerError(f"{url} has format {meta['gritner_format']}; upgrade gritner to open it.")
         self.key = ("opensearch", meta["fingerprint"], whole_words)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gritner.errors import GritnerError
+from gritner.errors import GritnerError, option
 from gritner.knowledge.base import KnowledgeBase
 from gritner.knowledge.store import SentenceBatches, SentenceStore
 from gritner.retrieval.base import Hit, Retriever
@@ -23,10 +23,10 @@ class SelfRetriever(Retriever):
         if len(self._sentences) > MAX_SENTENCES:
             raise GritnerError(
                 f"Self retrieval is for a training set of up to {MAX_SENTENCES:,} sentences, and {kb.path} "
-                f"has {len(self._sentences):,}. Use --retriever bm25 or dense."
+                f"has {len(self._sentences):,}. Use {option('retriever', 'bm25')} or dense."
             )
         self._transformer = Transformer(encoder or DEFAULT_MODEL)
-        self.key = ("self", kb.fingerprint, self._transformer.fingerprint(), exact)
+        self.key = ("self", kb.manifest.fingerprint, self._transformer.fingerprint(), exact)
 
         def embed(folder: Path) -> None:
             tokens = embed_tokens(

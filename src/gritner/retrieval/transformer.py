@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gritner.errors import GritnerError, require
+from gritner.model.source import find_encoder
 from gritner.storage import StrPath
 
 MAX_SUBTOKENS = 512
@@ -16,9 +17,10 @@ class Transformer:
         require("torch", "torch")
         transformers = require("transformers", "torch")
         transformers.logging.disable_progress_bar()
+        folder = find_encoder(name).folder  # Given a name, transformers would ask the hub each time.
         try:
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-            self.model = transformers.AutoModel.from_pretrained(name, use_safetensors=True).eval()
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+            self.model = transformers.AutoModel.from_pretrained(folder, use_safetensors=True).eval()
         except (OSError, ValueError) as error:
             raise GritnerError(
                 f"The encoder {name} cannot be loaded: {str(error).splitlines()[0]} "

@@ -14,6 +14,7 @@ from functools import cache, partial
 from itertools import chain, tee
 from multiprocessing.connection import Connection
 
+from gritner import errors
 from gritner.document import Document
 from gritner.errors import GritnerError
 from gritner.parallel import batched, ordered_map
@@ -32,15 +33,18 @@ class _Pool(ProcessPoolExecutor):
 
     def __init__(self, load: Callable[[], Tagger], size: int) -> None:
         watched, self._lifeline = multiprocessing.Pipe(duplex=False)
-        super().__init__(size, multiprocessing.get_context("spawn"), _start_worker, (load, watched))
+        super().__init__(
+            size, multiprocessing.get_context("spawn"), _start_worker, (load, watched, errors.is_command_line)
+        )
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         self._lifeline.close()
         super().shutdown(wait, cancel_futures=cancel_futures)
 
 
-def _start_worker(load: Callable[[], Tagger], lifeline: Connection) -> None:
+def _start_worker(load: Callable[[], Tagger], lifeline: Connection, is_command_line: bool) -> None:
     global _own_tagger
+    errors.is_command_line = is_command_line
     _own_tagger = cache(load)  # Loaded by the first task, so that an error reaches the user.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     logging.getLogger("gritner").setLevel(logging.WARNING)
@@ -88,5 +92,6 @@ def _results(
     except (BrokenProcessPool, BrokenPipeError) as error:
         raise GritnerError(
             "A worker was killed, perhaps for lack of memory. Run the command again to go on, if need be "
-            "with fewer --workers. In a script, call gritner.tag under if __name__ == '__main__'."
+            f"with fewer {errors.option('workers')}. "
+            "In a script, call gritner.tag under if __name__ == '__main__'."
         ) from error

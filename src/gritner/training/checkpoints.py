@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from gritner.errors import InputError
-from gritner.model.source import FORMAT, KIND
-from gritner.storage import MANIFEST, StrPath, read_manifest, replacing, writing_tensors
+from gritner.model.manifest import ModelManifest
+from gritner.storage import MANIFEST, StrPath, replacing, writing_tensors
 
 STATE = "training-state.safetensors"
 
 
 @dataclass
-class Standing:
+class TrainingState:
     epoch: int = 0
     chunk: int = 0
     step: int = 0  # Within the chunk.
@@ -42,10 +42,10 @@ def check_output(output: StrPath) -> str | None:
         return None
     if not (folder / MANIFEST).is_file():
         raise InputError(output, "this already exists, and is not replaced; choose another output")
-    manifest = read_manifest(folder, KIND, FORMAT)
-    if manifest["is_finished"]:
+    manifest = ModelManifest.load(folder)
+    if manifest.is_finished:
         raise InputError(output, "a trained model is already here; delete it, or choose another output")
-    return str(manifest["run"])
+    return manifest.run
 
 
 def is_resumable(output: StrPath, run: str) -> bool:
@@ -58,7 +58,7 @@ def is_resumable(output: StrPath, run: str) -> bool:
     return found is not None
 
 
-def save_state(folder: Path, network: Any, optimizer: Any, standing: Standing) -> None:
+def save_state(folder: Path, network: Any, optimizer: Any, state: TrainingState) -> None:
     from safetensors.torch import save_file
 
     tensors = {}
@@ -67,14 +67,14 @@ def save_state(folder: Path, network: Any, optimizer: Any, standing: Standing) -
             tensors[name] = parameter.detach().contiguous()
             tensors |= {f"{name}/{key}": one.contiguous() for key, one in optimizer.state[parameter].items()}
     with writing_tensors(folder / STATE), replacing(folder / STATE) as draft:
-        save_file(tensors, draft, {"standing": json.dumps(asdict(standing))})
+        save_file(tensors, draft, {"state": json.dumps(asdict(state))})
 
 
-def load_state(folder: Path, network: Any, optimizer: Any) -> Standing:
+def load_state(folder: Path, network: Any, optimizer: Any) -> TrainingState:
     from safetensors import SafetensorError, safe_open
 
     if not (folder / STATE).exists():
-        return Standing()
+        return TrainingState()
     parameters = dict(network.named_parameters())
     try:
         with safe_open(folder / STATE, "pt") as tensors:
@@ -85,6 +85,6 @@ def load_state(folder: Path, network: Any, optimizer: Any) -> Standing:
                     optimizer.state[parameters[name]][moment] = values
                 else:
                     parameters[name].data.copy_(values)
-            return Standing(**json.loads(tensors.metadata()["standing"]))
+            return TrainingState(**json.loads(tensors.metadata()["state"]))
     except (SafetensorError, KeyError) as error:
         raise InputError(folder / STATE, "the file is damaged; delete it to train from the start") from error

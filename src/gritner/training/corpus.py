@@ -1,5 +1,6 @@
 """Labelled sentences, and what a model should learn to say about each of their tokens."""
 
+import os
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,12 +8,14 @@ from itertools import chain, groupby
 
 import numpy as np
 
-from gritner.document import Document, Span, Token, overlapping, spans_from_tags
+from gritner.document import Document, Span, Token, spans_from_tags
 from gritner.formats.base import Notes
+from gritner.formats.options import LabelledInputs, ReadOptions
+from gritner.formats.reading import documents_in
 from gritner.formats.spans import fitted_sentences, outermost, tag_tokens
 from gritner.parallel import batched
-from gritner.repair.reading import Word
 from gritner.segment import STRETCH_TOKENS, read_through
+from gritner.words import Word, tokens_under
 
 HELD_OUT_SHARE, MAX_HELD_OUT, MIN_HELD_OUT = 0.1, 1000, 20  # In sentences.
 
@@ -23,7 +26,6 @@ class Sentence:
     tokens: list[Token]
     tags: list[str]  # BIO.
     targets: np.ndarray | None = None  # [tokens, tags], where the tags are not to be taken at their word.
-    context: str = ""  # For the retrieval view.
 
     @property
     def words(self) -> list[str]:
@@ -36,6 +38,19 @@ class Sentence:
     @property
     def spans(self) -> list[Span]:
         return spans_from_tags(self.tags)
+
+
+def read_sentences(inputs: LabelledInputs, reading: ReadOptions) -> list[Sentence]:
+    notes = Notes()
+    sentences = sentences_in(documents_in(inputs, reading), notes)
+    only = inputs[0] if isinstance(inputs, list) and len(inputs) == 1 else inputs
+    notes.report(only if isinstance(only, str | os.PathLike) else "The labels")
+    return sentences
+
+
+def read_checked(inputs: LabelledInputs, reading: ReadOptions) -> list[Sentence]:
+    """Checked sentences often come back from another tool, so the data's format is not forced on them."""
+    return read_sentences(inputs, replace(reading, from_=None))
 
 
 def sentences_in(documents: Iterable[Document], notes: Notes) -> list[Sentence]:
@@ -118,7 +133,7 @@ class TagSet:
     def word_targets(self, sentence: Sentence, words: Sequence[Word]) -> np.ndarray:
         """The sentence's targets, moved to the words that repair read, which may divide or join tokens."""
         targets = self.one_hot(sentence.tags) if sentence.targets is None else sentence.targets
-        owners = np.array([overlapping(sentence.tokens, word.start, word.end).start for word in words])
+        owners = np.array([tokens_under(sentence.tokens, [word]).start for word in words])
         moved = targets[owners.clip(max=len(targets) - 1)]
         has_letter = np.array([not word.is_mark for word in words])
         is_stray = ~has_letter & (np.bincount(owners, has_letter)[owners] > 0)

@@ -1,17 +1,18 @@
 """Scoring a model on dev sentences, and fitting its confidence and its balance of precision and recall."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from gritner.document import overlapping
 from gritner.metrics.scores import TypeScores, tally
-from gritner.model.calibration import Calibration
+from gritner.model.calibration import UNCALIBRATED, Calibration
 from gritner.model.classifier import Classifier
-from gritner.model.decoding import Decoder, ScoredSpan
-from gritner.training.examples import Examples, with_words
+from gritner.model.decoding import Decoder
+from gritner.training.examples import Examples
+from gritner.words import ScoredSpan, tokens_under
 
 THRESHOLDS = (0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1)
 TEMPERATURES = (0.8, 1.0, 1.2, 1.4, 1.7, 2.0, 2.4, 3.0)
@@ -27,11 +28,11 @@ class Outcome(NamedTuple):
 def outcome(dev: Examples, found: Sequence[Sequence[ScoredSpan]]) -> Outcome:
     """`found` has each sentence's spans, which count the words that repair read."""
     gold, is_right, confidence = 0, [], []
-    for (sentence, words), spans in zip(with_words(dev.stretches), found, strict=True):
+    for (sentence, words), spans in zip(dev.sentences, found, strict=True):
         truth = set(sentence.spans)
         gold += len(truth)
         for span in spans:
-            tokens = overlapping(sentence.tokens, words[span.start].start, words[span.end - 1].end)
+            tokens = tokens_under(sentence.tokens, words[span.start : span.end])
             is_right.append((tokens.start, tokens.stop, span.label) in truth)
             truth.discard((tokens.start, tokens.stop, span.label))
             confidence.append(span.confidence)
@@ -41,7 +42,7 @@ def outcome(dev: Examples, found: Sequence[Sequence[ScoredSpan]]) -> Outcome:
 
 def sentence_f1(dev: Examples, scores: np.ndarray, decoder: Decoder, may_balance: bool) -> float:
     """For choosing a checkpoint, by what it would score once balanced. `scores` is [words, tags]."""
-    lengths = (len(words) for _, reading in dev.stretches for words in reading.sentences)
+    lengths = (len(words) for _, words in dev.sentences)
     edges = list(pairwise([0, *accumulate(lengths)]))
     return max(
         outcome(dev, [decoder.spans(scores[start:end], 1.0, threshold) for start, end in edges]).scores["f1"]
@@ -52,11 +53,11 @@ def sentence_f1(dev: Examples, scores: np.ndarray, decoder: Decoder, may_balance
 class DevRun:
     """A saved model's scores for the dev sentences, by the path that tagging takes."""
 
-    def __init__(self, classifier: Classifier, dev: Examples, has_context: bool) -> None:
+    def __init__(self, classifier: Classifier, dev: Examples, view: str) -> None:
         self._classifier, self._dev = classifier, dev
-        self._texts = [[[word.text for word in words] for words in one.sentences] for _, one in dev.stretches]
-        contexts = [one.context for stretch, _ in dev.stretches for one in stretch] if has_context else None
-        scores = iter(classifier.scores([one for texts in self._texts for one in texts], dev.hints, contexts))
+        self._texts = [stretch.reading.texts for stretch in dev.stretches]
+        passages = [one for texts in self._texts for one in texts]
+        scores = iter(classifier.scores(passages, dev.hints, dev.views[view]))
         self._scores = [list(islice(scores, len(texts))) for texts in self._texts]
 
     def outcome(self, calibration: Calibration) -> Outcome:
@@ -65,16 +66,15 @@ class DevRun:
         return outcome(self._dev, found)
 
     def calibration(self, may_balance: bool) -> Calibration:
-        plain = Calibration(1.0, 0.0)
-        if sum(len(sentence.spans) for sentence, _ in with_words(self._dev.stretches)) < MIN_ENTITIES:
-            return plain
-        tempered = (plain._replace(temperature=temperature) for temperature in TEMPERATURES)
+        if sum(len(sentence.spans) for sentence, _ in self._dev.sentences) < MIN_ENTITIES:
+            return UNCALIBRATED
+        tempered = (replace(UNCALIBRATED, temperature=temperature) for temperature in TEMPERATURES)
         best = min(tempered, key=lambda one: self.outcome(one).log_loss)
         if not may_balance:
             return best
         # A span raises the expected F1 if its probability is over half of that F1.
-        f1 = {one: self.outcome(best._replace(threshold=one)).scores["f1"] for one in THRESHOLDS}
+        f1 = {one: self.outcome(replace(best, threshold=one)).scores["f1"] for one in THRESHOLDS}
         in_theory = max(f1.values()) / 200
-        return best._replace(
-            threshold=max(f1, key=lambda one: f1[one] - THRESHOLD_COST * abs(one - in_theory))
+        return replace(
+            best, threshold=max(f1, key=lambda one: f1[one] - THRESHOLD_COST * abs(one - in_theory))
         )

@@ -9,32 +9,35 @@ from typing import NamedTuple
 import numpy as np
 
 from gritner.document import Document
-from gritner.hints import Hinter
 from gritner.model.windows import Batch, Window, WindowCutter, batch_of
 from gritner.noise.typos import add_typos, alphabet_of
-from gritner.parallel import batched, ordered_map, usable_cores
-from gritner.repair.reading import Reader, Reading, Word
+from gritner.parallel import batched, usable_cores
+from gritner.recognition.hints import HintFeatures
+from gritner.repairing.step import readings_of
+from gritner.steps import Stretch
 from gritner.training.corpus import Sentence, TagSet, stretches_in, word_count
 from gritner.training.recipe import Recipe
+from gritner.training.views import Views
+from gritner.words import Reading, RepairFunction, Word
 
 CHUNK_WORDS = 30_000  # Repaired and shuffled together.
 STEP_SUBTOKENS = 384
 UNTOUCHED_SHARE = 0.4  # Of stretches, those that get no fresh typos in an epoch.
 HINT_DROPOUT = 0.15
 
-ReadStretch = tuple[list[Sentence], Reading]
+
+def repaired_stretches(stretches: Sequence[list[Sentence]], repair: RepairFunction) -> list[Stretch]:
+    found = [Stretch(own[0].document, [sentence.tokens for sentence in own]) for own in stretches]
+    for stretch, reading in zip(found, readings_of(found, repair, usable_cores()), strict=True):
+        stretch.reading = reading
+    return found
 
 
-def read_all(stretches: Sequence[list[Sentence]], read: Reader) -> list[ReadStretch]:
-    def read_some(task: list[list[Sentence]]) -> list[ReadStretch]:
-        return [(one, read(one[0].document, [sentence.tokens for sentence in one])) for one in task]
-
-    return [*chain.from_iterable(ordered_map(read_some, batched(stretches, 500, word_count), usable_cores()))]
-
-
-def with_words(stretches: Sequence[ReadStretch]) -> list[tuple[Sentence, list[Word]]]:
+def with_words(
+    stretches: Sequence[list[Sentence]], repaired: Sequence[Stretch]
+) -> list[tuple[Sentence, list[Word]]]:
     """Each sentence, with its words as repair read them."""
-    return [pair for stretch, reading in stretches for pair in zip(stretch, reading.sentences, strict=True)]
+    return list(zip(chain(*stretches), chain(*(one.reading.sentences for one in repaired)), strict=True))
 
 
 class Step(NamedTuple):
@@ -48,14 +51,18 @@ class Step(NamedTuple):
 class Examples:
     """Some sentences as the network takes them. Arrays have a row for each word."""
 
-    stretches: list[ReadStretch]
-    views: list[list[Window]]
+    sentences: list[tuple[Sentence, list[Word]]]
+    stretches: list[Stretch]
+    views: dict[str, list[Window]]
     hints: np.ndarray | None
     targets: np.ndarray
 
-    def steps(self, rng: random.Random | None = None, subtokens: int = STEP_SUBTOKENS) -> list[Step]:
+    def steps(
+        self, names: Sequence[str], rng: random.Random | None = None, subtokens: int = STEP_SUBTOKENS
+    ) -> list[Step]:
         """Batches of like length. With `rng` they are for training: shuffled, and with some hints hidden."""
-        hints, lengths = self.hints, [len(window.ids) for window in self.views[0]]
+        views = [self.views[name] for name in names]
+        hints, lengths = self.hints, [len(window.ids) for window in views[0]]
         order = list(range(len(lengths)))
         if rng:
             rng.shuffle(order)
@@ -63,12 +70,10 @@ class Examples:
             hints = hints * (np.random.default_rng(rng.getrandbits(32)).random(hints.shape) > HINT_DROPOUT)
         order.sort(key=lengths.__getitem__)
         # Sized by the sentences alone, so that context does not change the number of steps.
-        groups = list(batched(order, subtokens, lambda number: self._own_length(self.views[0][number])))
+        groups = list(batched(order, subtokens, lambda number: self._own_length(views[0][number])))
         if rng:
             rng.shuffle(groups)
-        return [
-            self._step([[view[number] for number in one] for view in self.views], hints) for one in groups
-        ]
+        return [self._step([[view[number] for number in one] for view in views], hints) for one in groups]
 
     @staticmethod
     def _own_length(window: Window) -> int:
@@ -85,9 +90,10 @@ class Examples:
 class ExampleMaker:
     recipe: Recipe
     tag_set: TagSet
-    read: Reader
-    hinter: Hinter | None
+    repair: RepairFunction
+    hints: HintFeatures | None
     cutter: WindowCutter
+    views: Views
 
     def chunks(self, sentences: list[Sentence], epoch: int) -> Iterator[list[list[Sentence]]]:
         stretches = list(stretches_in(sentences, self.recipe.scope))
@@ -96,16 +102,21 @@ class ExampleMaker:
         return batched(stretches, size // -(-size // CHUNK_WORDS) + 1, word_count)
 
     def training(self, stretches: list[list[Sentence]], rng: random.Random) -> Examples:
-        read = read_all(stretches, self.read)
+        stretches, repaired = list(stretches), repaired_stretches(stretches, self.repair)
         if self.recipe.typos:
-            chosen = [at for at in range(len(read)) if rng.random() > UNTOUCHED_SHARE]
-            copies = {at: copy for at in chosen if (copy := self._corrupted(*read[at], rng))}
-            for at, again in zip(copies, read_all(list(copies.values()), self.read), strict=True):
-                read[at] = again
-        return self._examples(read, has_both_views=self.recipe.views != "full")
+            chosen = [at for at in range(len(stretches)) if rng.random() > UNTOUCHED_SHARE]
+            copies = {
+                at: copy
+                for at in chosen
+                if (copy := self._corrupted(stretches[at], repaired[at].reading, rng))
+            }
+            for at, again in zip(copies, repaired_stretches([*copies.values()], self.repair), strict=True):
+                stretches[at], repaired[at] = copies[at], again
+        return self._examples(stretches, repaired)
 
     def evaluation(self, sentences: list[Sentence]) -> Examples:
-        return self._examples(read_all(list(stretches_in(sentences, self.recipe.scope)), self.read), False)
+        stretches = list(stretches_in(sentences, self.recipe.scope))
+        return self._examples(stretches, repaired_stretches(stretches, self.repair))
 
     def _corrupted(self, stretch: list[Sentence], reading: Reading, rng: random.Random) -> list[Sentence]:
         """The text as repaired, with new typos. What repair got wrong stays, so noisy text gets fewer."""
@@ -123,17 +134,9 @@ class ExampleMaker:
             for tokens, sentence, words in zip(copy.sentences or (), stretch, reading.sentences, strict=True)
         ]
 
-    def _examples(self, stretches: list[ReadStretch], has_both_views: bool) -> Examples:
-        pairs = with_words(stretches)
-        views = [self.cutter.cut([[word.text for word in words] for _, words in pairs])]
-        if self.recipe.retriever:
-            limit = self.recipe.context_subtokens
-            retrieved = [
-                self.cutter.with_context(one, pairs[one.passage][0].context, limit) for one in views[0]
-            ]
-            views = [*views, retrieved] if has_both_views else [retrieved]
-        hints = (
-            self.hinter.hints([(one.document.text, words) for one, words in pairs]) if self.hinter else None
-        )
+    def _examples(self, stretches: list[list[Sentence]], repaired: list[Stretch]) -> Examples:
+        pairs = with_words(stretches, repaired)
+        windows = self.cutter.cut([words for stretch in repaired for words in stretch.reading.texts])
+        views = self.views.of([sentence for sentence, _ in pairs], windows, self.cutter)
         targets = np.concatenate([self.tag_set.word_targets(*pair) for pair in pairs])
-        return Examples(stretches, views, hints, targets)
+        return Examples(pairs, repaired, views, self.hints.rows(repaired) if self.hints else None, targets)

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 
-from gritner.errors import GritnerError
+from gritner.errors import GritnerError, option
 from gritner.model.decoding import Decoder
 from gritner.model.source import WEIGHTS
 from gritner.progress import LOG_SECONDS, log
@@ -20,7 +20,7 @@ from gritner.training.corpus import Sentence, some_of, word_count
 from gritner.training.evaluation import sentence_f1
 from gritner.training.examples import STEP_SUBTOKENS, ExampleMaker, Examples, Step
 from gritner.training.network import Network, padded
-from gritner.training.objectives import total_loss
+from gritner.training.objectives import label_loss
 
 WARM_UP = 0.06
 SAVE_SECONDS = 120.0
@@ -64,9 +64,9 @@ class Loop:
         self._optimizer = torch.optim.AdamW(
             network.parameter_groups(), betas=(0.9, 0.98), weight_decay=0.0, fused=True
         )
-        self.standing = load_state(folder, network, self._optimizer)
+        self.state = load_state(folder, network, self._optimizer)
         self._shared = accelerator.prepare_model(network)
-        self._started = started - self.standing.seconds
+        self._started = started - self.state.seconds
         self._is_half = has_fast_bfloat16(accelerator.device)
         self._dev: Examples | None = None
 
@@ -81,20 +81,20 @@ class Loop:
 
         Any `closing` sentences are then learnt alone, on a schedule of their own, and those weights are kept.
         """
-        standing, recipe = self.standing, self._recipe
+        state, recipe = self.state, self._recipe
         processes = self._accelerator.num_processes
         how = f"{self._accelerator.device.type}, {'bfloat16' if self._is_half else 'float32'}"
         log.info(
             f"Training {recipe.encoder} ({how})" + (f" in {processes} processes." if processes > 1 else ".")
         )
-        if standing.steps:
-            log.info(f"Resuming at {standing.progress:.0%}.")
+        if state.steps:
+            log.info(f"Resuming at {state.progress:.0%}.")
         planned = recipe.epochs * word_count(train)
         closing_words = min(CLOSING_EPOCHS * word_count(closing), MAX_CLOSING_SHARE * planned)
-        if not standing.is_closing:
+        if not state.is_closing:
             self._stage(Stage(train, dev, planned, recipe.checkpoints, closing_words), seconds)
-        if closing and not standing.is_closing:
-            standing.begin_closing()
+        if closing and not state.is_closing:
+            state.begin_closing()
             self._optimizer.state.clear()
         if closing:
             log.info(f"Closing on {len(closing):,} sentences.")
@@ -102,66 +102,67 @@ class Loop:
         self._accelerator.wait_for_everyone()
 
     def _stage(self, stage: Stage, seconds: float) -> None:
-        standing = self.standing
-        began, first_progress, first_words = self.seconds, standing.progress, standing.words
+        state = self.state
+        began, first_progress, first_words = self.seconds, state.progress, state.words
         saved = reported = began
-        steps = self._steps(stage.train) if standing.progress < 1 else ()
+        steps = self._steps(stage.train) if state.progress < 1 else ()
         for taken, step in enumerate(steps, 1):
             loss = self._learn(step, len(step.targets) / stage.words)
             spent, allowed = self.seconds - began, max(seconds - began, 1e-3)
-            standing.words += int(self._of_all_processes(len(step.targets)).sum())
-            speed = (standing.words - first_words) / spent
+            state.words += int(self._of_all_processes(len(step.targets)).sum())
+            speed = (state.words - first_words) / spent
             own = allowed - min(stage.later_words / speed, MAX_CLOSING_SHARE * allowed)
             by_clock = self._of_all_processes(first_progress + (1 - first_progress) * spent / own).max()
-            standing.progress = min(max(standing.progress, standing.words / stage.words, float(by_clock)), 1)
+            state.progress = min(max(state.progress, state.words / stage.words, float(by_clock)), 1)
             if taken == ESTIMATE_STEPS or self.seconds > reported + LOG_SECONDS:
-                reported, epoch = self.seconds, standing.words / word_count(stage.train)
-                left = min((stage.words + stage.later_words - standing.words) / speed, allowed - spent)
+                reported, epoch = self.seconds, state.words / word_count(stage.train)
+                left = min((stage.words + stage.later_words - state.words) / speed, allowed - spent)
                 log.info(
-                    f"Training: {standing.progress:.0%}, epoch {epoch:.2f}, loss {loss:.3f}, "
+                    f"Training: {state.progress:.0%}, epoch {epoch:.2f}, loss {loss:.3f}, "
                     f"{speed:,.0f} words a second, {max(left, 0) / 60:.1f} minutes left"
                 )
-            reached = int(standing.progress * stage.checkpoints)
-            is_due, standing.checkpoints = reached > standing.checkpoints, reached
+            reached = int(state.progress * stage.checkpoints)
+            is_due, state.checkpoints = reached > state.checkpoints, reached
             if self._accelerator.is_main_process and (is_due or self.seconds > saved + SAVE_SECONDS):
                 self._checkpoint(stage.dev if is_due else [])
                 saved = self.seconds
-            if standing.progress == 1:
+            if state.progress == 1:
                 break
 
     def _steps(self, train: list[Sentence]) -> Iterator[Step]:
         """This process's share, from where the run stands. Each chunk has its own seed."""
-        standing, processes = self.standing, self._accelerator.num_processes
+        state, processes = self.state, self._accelerator.num_processes
         size = STEP_SUBTOKENS * (2 if self._accelerator.device.type == "cuda" else 1)
         while True:
-            for stretches in islice(self._maker.chunks(train, standing.epoch), standing.chunk, None):
-                rng = random.Random(f"{self._recipe.seed} {standing.epoch} {standing.chunk}")
-                steps = self._maker.training(stretches, rng).steps(rng, size)
-                while standing.step < len(steps):
-                    standing.step += processes
-                    yield steps[(standing.step - 1 - self._accelerator.process_index) % len(steps)]
-                standing.chunk, standing.step = standing.chunk + 1, 0
-            standing.epoch, standing.chunk = standing.epoch + 1, 0
+            for stretches in islice(self._maker.chunks(train, state.epoch), state.chunk, None):
+                rng = random.Random(f"{self._recipe.seed} {state.epoch} {state.chunk}")
+                steps = self._maker.training(stretches, rng).steps(self._maker.views.trained, rng, size)
+                while state.step < len(steps):
+                    state.step += processes
+                    yield steps[(state.step - 1 - self._accelerator.process_index) % len(steps)]
+                state.chunk, state.step = state.chunk + 1, 0
+            state.epoch, state.chunk = state.epoch + 1, 0
 
     def _learn(self, step: Step, share: float) -> float:
         """`share` is how much of its stage this step is."""
-        standing, network = self.standing, self._network
-        standing.steps += 1
-        torch.manual_seed(hash((self._recipe.seed, standing.steps, self._accelerator.process_index)))
-        rate = min((standing.progress + share) / WARM_UP, (1 - standing.progress) / (1 - WARM_UP), 1)
+        state, network = self.state, self._network
+        state.steps += 1
+        torch.manual_seed(hash((self._recipe.seed, state.steps, self._accelerator.process_index)))
+        rate = min((state.progress + share) / WARM_UP, (1 - state.progress) / (1 - WARM_UP), 1)
         for group in self._optimizer.param_groups:
             group["lr"] = group["peak"] * rate
-        network.train(standing.epoch > 0 or self._recipe.is_paper)  # Text seen once needs no dropout.
+        network.train(state.epoch >= self._recipe.dropout_from_epoch)
         with torch.autocast(self._accelerator.device.type, torch.bfloat16, self._is_half):
             views = self._shared(step)
         targets = padded(torch.from_numpy(step.targets).to(views[0].mask.device), views[0].mask)
-        are_beliefs = self._recipe.are_beliefs and not standing.is_closing
-        loss = total_loss(network.crf, views, targets, are_beliefs, self._recipe.views)
+        soft_labels = self._recipe.soft_labels and not state.is_closing
+        loss: torch.Tensor = sum(label_loss(network.crf, view, targets, soft_labels) for view in views)
+        loss = loss + self._maker.views.loss(network.crf, views)
         self._accelerator.backward(loss / STEP_SUBTOKENS)
         if not torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
             raise GritnerError(
-                f"Training diverged at step {standing.steps:,}. Delete {self._folder}, and try again with a "
-                f"--learning-rate below {self._recipe.learning_rate:g}."
+                f"Training diverged at step {state.steps:,}. Delete {self._folder}, and try again with a "
+                f"{option('learning_rate')} below {self._recipe.learning_rate:g}."
             )
         self._optimizer.step()
         self._optimizer.zero_grad()
@@ -172,28 +173,26 @@ class Loop:
         return self._accelerator.gather(torch.tensor([value], device=self._accelerator.device))
 
     def _checkpoint(self, dev: list[Sentence]) -> None:
-        standing = self.standing
-        is_best = standing.is_closing or not standing.history
+        state = self.state
+        is_best = state.is_closing or not state.history
         if dev:
             f1 = round(self._dev_f1(dev), 2)
-            is_best = all(f1 >= one["dev_f1"] for one in standing.history)
-            standing.history.append(
-                {"minutes": round(self.seconds / 60, 2), "words": standing.words, "dev_f1": f1}
-            )
-            log.info(f"{self._measure} at {standing.progress:.0%}: {f1:.2f}")
+            is_best = all(f1 >= one["dev_f1"] for one in state.history)
+            state.history.append({"minutes": round(self.seconds / 60, 2), "words": state.words, "dev_f1": f1})
+            log.info(f"{self._measure} at {state.progress:.0%}: {f1:.2f}")
         if is_best:
             self._network.save_weights(self._folder / WEIGHTS)
-        standing.seconds = self.seconds
-        save_state(self._folder, self._network, self._optimizer, standing)
+        state.seconds = self.seconds
+        save_state(self._folder, self._network, self._optimizer, state)
 
     def _dev_f1(self, dev: list[Sentence]) -> float:
-        standing, network = self.standing, self._network.eval()
+        state, network = self.state, self._network.eval()
         if self._dev is None:
-            standing.dev_words = standing.dev_words or DEV_SHARE * standing.words / standing.progress
-            self._dev = self._maker.evaluation(some_of(dev, max(standing.dev_words, MIN_DEV_WORDS)))
+            state.dev_words = state.dev_words or DEV_SHARE * state.words / state.progress
+            self._dev = self._maker.evaluation(some_of(dev, max(state.dev_words, MIN_DEV_WORDS)))
         scores = np.empty_like(self._dev.targets)
         with torch.no_grad(), torch.autocast(self._accelerator.device.type, torch.bfloat16, self._is_half):
-            for step in self._dev.steps():
+            for step in self._dev.steps(self._maker.views.trained[-1:]):
                 [view] = network(step)
                 scores[step.views[0].rows] = view.scores[view.mask].cpu().numpy()
         transitions = network.crf.transitions.detach().cpu().numpy()

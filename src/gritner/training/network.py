@@ -8,21 +8,21 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from gritner import hints
-from gritner.errors import GritnerError
+from gritner.errors import GritnerError, option
 from gritner.model import onnx_engine
 from gritner.model.encoder import Encoder
 from gritner.model.source import HINT_PROJECTION, HINT_TABLE, NEEDS_MANIFEST, TRANSITIONS, ModelSource
 from gritner.model.torch_engine import changed_input, has_gpu, layers_of, load_classifier
 from gritner.model.windows import Batch
 from gritner.parallel import usable_cores
+from gritner.recognition import hints
 from gritner.storage import replacing, writing_tensors
 from gritner.training.crf import Crf
 from gritner.training.examples import Step
 from gritner.training.objectives import View
 from gritner.training.recipe import Recipe, is_tagger
 
-HEAD_RATE, HINT_RATE = 1e-3, 3e-3
+HINT_RATE = 3e-3
 
 
 class Network(nn.Module):
@@ -33,7 +33,10 @@ class Network(nn.Module):
         self.crf = Crf(tags)
         layers = layers_of(self.model)
         if not layers and (recipe.frozen or recipe.hint_layer is not None):
-            raise GritnerError(f"{source.name} has no separate layers; add --freeze 0 --without hints.")
+            raise GritnerError(
+                f"{source.name} has no separate layers; "
+                f"add {option('freeze', 0)} and {option('without', 'hints')}."
+            )
         self.hint_table = self.hint_projection = None
         if recipe.hint_layer is not None:  # From zero, so that training starts at the encoder as it was.
             self.hint_table = nn.Parameter(torch.zeros(hints.ROWS, hints.SIZE))
@@ -95,10 +98,9 @@ class Network(nn.Module):
         encoder = [one for one in self.model.base_model.parameters() if one.requires_grad]
         inside = set(self.model.base_model.parameters())
         head = [one for one in self.model.parameters() if one not in inside]
-        has_own_rate = self._is_new and not self.recipe.is_paper
         groups = [
             {"params": encoder, "peak": rate, "weight_decay": 0.01},
-            {"params": head, "peak": HEAD_RATE if has_own_rate else rate},
+            {"params": head, "peak": self.recipe.head_rate if self._is_new else rate},
             {"params": [self.crf.transitions], "peak": self.recipe.crf_rate},
         ]
         if self.hint_table is not None:

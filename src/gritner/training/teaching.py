@@ -1,17 +1,70 @@
-"""Targets from a model's own tags, for text that has no labels."""
+"""Hardening: a run whose targets are a model's own tags, for text that has no labels."""
+
+from dataclasses import asdict, replace
+from itertools import chain
 
 import numpy as np
 
-from gritner.document import overlapping
+from gritner.document import overlapping, split_tag
+from gritner.errors import GritnerError, option
 from gritner.formats.base import Notes
+from gritner.formats.options import Inputs, ReadOptions
+from gritner.formats.reading import documents_in
 from gritner.formats.spans import tag_tokens
+from gritner.language import text_language
+from gritner.model.source import ModelSource, find_encoder
+from gritner.parallel import batched
+from gritner.pipeline import model_tagger
+from gritner.progress import log
+from gritner.settings import RunSettings, TagSettings, TrainSettings
 from gritner.tagger import Tagger
-from gritner.training.corpus import Sentence, TagSet, as_documents
+from gritner.training.corpus import Sentence, TagSet, as_documents, sentences_in, word_count
+from gritner.training.recipe import ENCODERS, default_recipe, public_name
+from gritner.training.run import Run, require_training
+from gritner.words import RepairFunction
 
+# For each minute allowed, the words that are read. A base-size teacher tags them in a fifth or half of it.
+WORDS_A_MINUTE = {False: 12_000, True: 28_000}
 SURE = 0.5  # Below this confidence, an entity's words teach nothing.
 
 
-def taught_evidence(teacher: Tagger, sentences: list[Sentence], tag_set: TagSet) -> np.ndarray:
+def hardening_run(teacher: ModelSource, text: Inputs, settings: RunSettings, reading: ReadOptions) -> Run:
+    if settings.encoder and not settings.fast:
+        raise GritnerError(
+            f"{option('encoder')} names the small model's start, so it goes with {option('fast', True)}."
+        )
+    language = text_language(settings, teacher)
+    limit = settings.minutes * WORDS_A_MINUTE[settings.fast] if settings.minutes else float("inf")
+    sentences = _first_sentences(text, replace(reading, language=language, ignore_labels=True), limit)
+    require_training()
+    source = find_encoder(settings.encoder or ENCODERS[True, language == "en"]) if settings.fast else teacher
+    training = TrainSettings(
+        **asdict(settings),
+        without=["balance"],
+        crf_rate=0.02 if settings.fast else 0.002,
+        checkpoints=1,  # The best agreement with the teacher would be that of the least hardened model.
+    )
+    tag_set = TagSet(label for _, label in map(split_tag, teacher.tags) if label)
+
+    def labeller(unlabelled: list[Sentence], repair: RepairFunction) -> np.ndarray:
+        return _evidence(model_tagger(teacher, TagSettings(), repair=repair), unlabelled, tag_set)
+
+    recipe = default_recipe(training, source, language, word_count(sentences))
+    labels = f"model-labelled by {public_name(teacher.name)}"
+    return Run(source, recipe, tag_set, sentences, [], settings.kb, labels, labeller)
+
+
+def _first_sentences(text: Inputs, reading: ReadOptions, limit: float) -> list[Sentence]:
+    unread = chain.from_iterable(sentences_in([one], Notes()) for one in documents_in(text, reading))
+    sentences = next(batched(unread, limit, lambda sentence: len(sentence.tokens)), [])
+    if not sentences:
+        raise GritnerError(f"There are no words in the text given as {option('text')}.")
+    is_cut = " More would not fit in the time." if word_count(sentences) >= limit else ""
+    log.info(f"Learning from {word_count(sentences):,} words.{is_cut}")
+    return sentences
+
+
+def _evidence(teacher: Tagger, sentences: list[Sentence], tag_set: TagSet) -> np.ndarray:
     """[tokens, tags], as `Crf.log_likelihood` takes it."""
     rows = []
     for document in teacher.pipe(as_documents(sentences)):

@@ -1,0 +1,49 @@
+"""What the folder of a model that gritner trained says about it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gritner.manifests import Manifest
+from gritner.model.calibration import Calibration
+
+AS_GIVEN = "as given"  # Only against such dev labels is a score accuracy.
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    retriever: str
+    context: str
+    subtokens: int
+
+
+@dataclass(frozen=True)
+class Report:
+    labels: str
+    sentences: int
+    words: int
+    epochs: float
+    history: list[dict[str, float]]
+    dev_words: int
+    scores: dict[str, Any]  # For each view.
+    minutes: float
+
+    @property
+    def is_accuracy(self) -> bool:
+        return self.labels == AS_GIVEN
+
+
+@dataclass(frozen=True)
+class ModelManifest(Manifest):
+    KIND, FORMAT = "model", 1
+
+    is_finished: bool
+    run: str  # A hash of the data and options, by which an unfinished run is resumed.
+    language: str
+    repair: bool
+    names: bool  # Whether the folder has a gazetteer.
+    recipe: dict[str, Any]  # For people to read. Its keys change between releases.
+    hint_layer: int | None = None
+    knowledge_base: str | None = None  # The key of the one whose lexicon the model has.
+    retrieval: Retrieval | None = None
+    calibration: Calibration | None = None
+    report: Report | None = None

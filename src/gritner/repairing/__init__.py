@@ -1,0 +1,1 @@
+"""Noisy-channel repair: the error model, candidates and the lattice."""

@@ -1,0 +1,214 @@
+"""For each spelling, the words that may have been meant.
+
+The lexicon is scanned likeliest block first. One integer for each of the spelling's letters tells which
+of a block's 64 words have that letter, so a few bit operations rule out nearly all of them, and the
+scan stops where no word is frequent enough to reach the shortlist.
+"""
+
+import numpy as np
+from llvmlite import ir
+from numba import int64, njit, types
+from numba.extending import intrinsic
+
+from gritner.knowledge.alphabet import FIRST_LOWER, FIRST_UPPER, WIDTH
+from gritner.knowledge.lexicon_tables import BLOCK, Tables, fold, length_of
+from gritner.knowledge.words import LOWER, TITLE, UPPER
+from gritner.repairing.error_model import Costs
+from gritner.repairing.shortlist import (
+    BEAM,
+    CANDIDATE,
+    CASELESS,
+    FIXED,
+    SIZE,
+    Workspace,
+    floor_of,
+    new_workspace,
+    offer,
+    write_form,
+)
+from gritner.repairing.unknown import RAREST_FORM, offer_guesses, score_as_written
+
+REMEMBERED_SPELLINGS = 50_000
+# Optimistic costs, for pruning: of a seen character that the word lacks, a stray capital, a character lost.
+_EXTRA, _STRAY, _LOST = 6.4, 5.0, 3.2
+_RARE = np.log(1e-6)
+_NEIGHBOUR_LOG_PRIOR = np.log(2e-5)  # What a word is worth in the search once the text itself has it.
+
+
+class CandidateFinder:
+    def __init__(self, tables: Tables, costs: Costs) -> None:
+        self._tables, self._costs = tables, costs
+        self._searched: dict[tuple[bytes, int], bytes] = {}  # It depends on the spelling alone.
+
+    def find(self, spellings: np.ndarray, modes: np.ndarray, pieces: slice) -> tuple[np.ndarray, np.ndarray]:
+        """All candidates, and how many each spelling has. A spelling's first is itself, as written."""
+        space = new_workspace(self._costs)
+        rows = self._from_lexicon(spellings, modes, space)
+        modes = modes.copy()
+        modes[pieces] = FIXED  # Or a piece would be read as the word that it was cut from.
+        best = rows[np.arange(len(rows)), rows["score"].argmax(axis=1)]
+        is_rare = best["log_prior"] < _NEIGHBOUR_LOG_PRIOR
+        _search_neighbours(rows, modes, best[is_rare & (best["length"] >= 4) & (modes != FIXED)], space)
+        kept = rows["score"] > rows["score"].max(axis=1, keepdims=True) - BEAM
+        kept[:, 0] = True
+        return rows[kept], kept.sum(axis=1)
+
+    def _from_lexicon(self, spellings: np.ndarray, modes: np.ndarray, space: Workspace) -> np.ndarray:
+        keys = list(zip(spellings.view(f"S{WIDTH}").ravel().tolist(), modes.tolist(), strict=True))
+        found = [self._searched.get(key, b"") for key in keys]
+        new = [index for index, rows in enumerate(found) if not rows]
+        fresh = np.zeros((len(new), SIZE), CANDIDATE)
+        fresh["score"] = -np.inf
+        fresh["meant"][:, 0] = spellings[new]
+        _search_lexicon(self._tables, fresh, modes[new], space)
+        if len(self._searched) > REMEMBERED_SPELLINGS:
+            self._searched.clear()
+        for index, rows in zip(
+            new, fresh.view(f"V{SIZE * CANDIDATE.itemsize}").ravel().tolist(), strict=True
+        ):
+            found[index] = self._searched[keys[index]] = rows
+        return np.frombuffer(bytearray().join(found), CANDIDATE).reshape(-1, SIZE)
+
+
+@intrinsic
+def _count_bits(_context: object, value: types.Integer) -> tuple[object, object]:
+    def generate(
+        _context: object, builder: ir.IRBuilder, _signature: object, arguments: list[object]
+    ) -> object:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(value), generate
+
+
+@njit(cache=True, nogil=True)
+def _search_lexicon(tables: Tables, all_rows: np.ndarray, modes: np.ndarray, space: Workspace) -> None:
+    features = np.empty(WIDTH, np.int64)
+    for index in range(len(all_rows)):
+        rows, mode = all_rows[index], int64(modes[index])
+        m = length_of(rows[0].meant)
+        score_as_written(tables, rows, m, mode)
+        if mode != FIXED:
+            if rows[0].log_prior < _RARE:
+                offer_guesses(tables, rows, m, mode, space)
+            _scan(tables, rows, m, mode, features, space)
+
+
+@njit(cache=True, _nrt=False)
+def _scan(
+    tables: Tables, rows: np.ndarray, m: int, mode: int, features: np.ndarray, space: Workspace
+) -> None:
+    seen, positions, block_letters = rows[0].meant, space.positions, tables.block_letters
+    positions[:] = 0
+    capitals, trusted = 0, 0
+    for position in range(m):
+        capitals += seen[position] >= FIRST_UPPER
+    for position in range(m):
+        # A capital inside a word of small letters is most likely damage, so any letter may stand there.
+        if position < 2 or seen[position] < FIRST_UPPER or 2 * capitals > m:
+            code = fold(seen[position])
+            features[trusted] = 2 * code + (positions[code] != 0)
+            positions[code] |= 1 << position
+            trusted += 1
+    strays = m - trusted
+    floor = max(floor_of(rows), -48.0)
+    for block in range(1, len(tables.block_length)):
+        top, n = tables.block_log_prior[block], int64(tables.block_length[block])
+        if top < floor:
+            break
+        spare = top - floor - _STRAY * strays - _LOST * max(n - m, 0)
+        if spare < 0 or n - m > 3:
+            continue
+        extras = min(int64(spare * (1 / _EXTRA)), (trusted + (3 if top > _RARE else 1)) // 3, 4)
+        if trusted - n > extras:
+            continue
+        # Bit i of lacks_k: word i lacks more than k of the spelling's characters.
+        lacks_0 = lacks_1 = lacks_2 = lacks_3 = lacks_4 = np.uint64(0)
+        for position in range(trusted):
+            lacks = ~block_letters[features[position], block]
+            lacks_4 |= lacks_3 & lacks
+            lacks_3 |= lacks_2 & lacks
+            lacks_2 |= lacks_1 & lacks
+            lacks_1 |= lacks_0 & lacks
+            lacks_0 |= lacks
+        left = ~(lacks_0, lacks_1, lacks_2, lacks_3, lacks_4)[extras]
+        while left:
+            word = block * BLOCK + _count_bits((left - np.uint64(1)) & ~left)
+            left &= left - np.uint64(1)
+            extra = trusted - _common_length(tables.spelling[word], n, positions, m)
+            best_case = tables.log_prior[word] - _STRAY * strays - _EXTRA * extra - _LOST * max(n - m, 0)
+            if extra <= extras and best_case > floor:
+                _offer_forms(tables, rows, m, mode, word, n, capitals, best_case - floor, space)
+                floor = max(floor_of(rows), floor)
+
+
+@njit(cache=True, _nrt=False, inline="always")
+def _common_length(word: np.ndarray, n: int, positions: np.ndarray, m: int) -> int:
+    """The length of the longest common subsequence, a bit for each position (Crochemore et al., 2001)."""
+    state = -1
+    for position in range(n):
+        matched = state & positions[fold(word[position])]
+        state = (state + matched) | (state - matched)
+    return _count_bits(~state & ((1 << m) - 1))
+
+
+@njit(cache=True, _nrt=False)
+def _offer_forms(
+    tables: Tables,
+    rows: np.ndarray,
+    m: int,
+    mode: int,
+    word: int,
+    n: int,
+    capitals: int,
+    spare: float,
+    space: Workspace,
+) -> None:
+    draft, spelling = space.draft[0], tables.spelling[word]
+    opens_with_capital = rows[0].meant[0] >= FIRST_UPPER
+    for form in (LOWER, TITLE, UPPER):
+        share = max(tables.forms[word, form], RAREST_FORM[form])
+        if mode == CASELESS:
+            plausible = form != UPPER or share > 0.05
+        elif form == UPPER:
+            plausible = 2 * capitals >= m + (share < 0.2)
+        else:
+            plausible = capitals <= 2 + m // 4 and (
+                form == LOWER or opens_with_capital or capitals > 0 or share > 0.05
+            )
+        if form != LOWER and (spelling[0] < FIRST_LOWER or (form == UPPER and n == 1)):
+            continue
+        # A capital at the start of a sentence costs nothing, and the search does not know where it is.
+        bonus = -0.7 * np.log(share) if form == TITLE and (opens_with_capital or mode == CASELESS) else 0.0
+        if plausible and np.log(share) + bonus + spare > 0:
+            write_form(spelling, n, form, int64(tables.capitals[word]), draft.meant)
+            draft.word, draft.form, draft.length = word, form, n
+            draft.is_guess = draft.is_irregular = False
+            draft.log_prior = tables.log_prior[word] + np.log(share)
+            offer(rows, m, mode, bonus, space)
+
+
+@njit(cache=True, nogil=True)
+def _search_neighbours(
+    all_rows: np.ndarray, modes: np.ndarray, neighbours: np.ndarray, space: Workspace
+) -> None:
+    """Let a rare or unknown word that stands in the text explain the text's other spellings of it."""
+    positions = space.positions
+    for index in range(len(all_rows)):
+        rows, mode = all_rows[index], int64(modes[index])
+        written = rows[0]
+        m, floor = int64(written.length), floor_of(rows)
+        if mode == FIXED or m < 3 or floor > _NEIGHBOUR_LOG_PRIOR - _LOST:
+            continue
+        positions[:] = 0
+        for position in range(m):
+            positions[fold(written.meant[position])] |= 1 << position
+        for neighbour in neighbours:
+            n = int64(neighbour.length)
+            if abs(n - m) > 3:
+                continue
+            common = _common_length(neighbour.meant, n, positions, m)
+            best_case = _NEIGHBOUR_LOG_PRIOR - _EXTRA * (m - common) - _LOST * max(n - m, 0)
+            if best_case > floor and 2 * common > max(n, m):
+                space.draft[0] = neighbour
+                bonus = min(_NEIGHBOUR_LOG_PRIOR - neighbour.log_prior, 40.0)
+                offer(rows, m, mode, bonus, space)

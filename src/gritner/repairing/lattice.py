@@ -1,0 +1,148 @@
+"""Every candidate in every slot as an edge, joined by arcs that a word bigram model weighs."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from gritner.knowledge.alphabet import FIRST_LOWER
+from gritner.knowledge.lexicon_tables import Tables, pair_key, slot_of
+from gritner.knowledge.words import BOUNDARY, LOWER, NAME, NAME_FOLLOWS, TITLE, UNKNOWN, UPPER
+from gritner.repairing.unknown import RAREST_FORM
+
+_SMALL_START = 0.08  # How often a sentence starts with a small letter.
+_NAMES = NAME_FOLLOWS[0]
+
+
+class Lattice(NamedTuple):
+    slot: np.ndarray  # [edges], ordered by source node
+    candidate: np.ndarray  # [edges]
+    leaving: np.ndarray  # [nodes + 1]: node i's outgoing edges are leaving[i] to leaving[i + 1]
+    entering: np.ndarray  # [nodes + 1]: its incoming edges are by_target[entering[i] : entering[i + 1]]
+    by_target: np.ndarray  # [edges]
+
+
+def build_lattice(slots: np.ndarray, counts: np.ndarray) -> Lattice:
+    """`counts` is how many candidates each spelling has."""
+    sizes = counts[slots["spelling"]]
+    slot = np.repeat(np.arange(len(slots)), sizes)
+    shift = (np.cumsum(counts) - counts)[slots["spelling"]] - (np.cumsum(sizes) - sizes)
+    source, target = slots["source"][slot], slots["target"][slot]
+    by_target = np.argsort(target, kind="stable")
+    nodes = np.append(np.unique(slots["source"]), target[-1])
+    leaving, entering = np.searchsorted(source, nodes), np.searchsorted(target[by_target], nodes)
+    return Lattice(slot, np.arange(len(slot)) + shift[slot], leaving, entering, by_target)
+
+
+@njit(cache=True, nogil=True)
+def weigh_arcs(
+    tables: Tables, lattice: Lattice, candidates: np.ndarray, priors: np.ndarray, opens_sentence: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each arc's two edges and P(second | first), node by node and then by first edge."""
+    leaving, entering = lattice.leaving, lattice.entering
+    edges = len(lattice.slot)
+    word, is_name = np.empty(edges, np.int64), np.empty(edges, np.int64)
+    share, prior, after_name = np.ones(edges), np.empty(edges), np.empty(edges)
+    for edge in range(edges):
+        candidate = candidates[lattice.candidate[edge]]
+        word[edge], is_name[edge], prior[edge] = (
+            candidate.word,
+            candidate.form != LOWER,
+            priors[lattice.candidate[edge]],
+        )
+        if candidate.word > UNKNOWN:
+            share[edge] = max(tables.forms[candidate.word, candidate.form], RAREST_FORM[candidate.form])
+        else:  # Of its class.
+            share[edge] = min(prior[edge] / np.exp(tables.log_prior[candidate.word]), 1.0)
+        if opens_sentence[lattice.slot[edge]] and candidate.form != UPPER:
+            small = tables.forms[candidate.word, LOWER] if candidate.word > UNKNOWN else 0.15 * is_name[edge]
+            titled = share[edge] if candidate.word > UNKNOWN else 1.0
+            raised = 1 + small * (1 - _SMALL_START) / titled if candidate.form == TITLE else _SMALL_START
+            if candidate.form == TITLE or candidate.meant[0] >= FIRST_LOWER:
+                share[edge] *= raised
+                prior[edge] *= raised
+            is_name[edge] &= small < 0.5
+        after_name[edge] = (
+            tables.pair_chance[slot_of(tables.pair_keys, pair_key(NAME, word[edge]))] * share[edge]
+        )
+
+    total = 0
+    for node in range(len(leaving) - 1):
+        total += (leaving[node + 1] - leaving[node]) * (entering[node + 1] - entering[node])
+    firsts, seconds, chances = np.empty(total, np.int64), np.empty(total, np.int64), np.empty(total)
+    arc = 0
+    for node in range(len(leaving) - 1):
+        for first in lattice.by_target[entering[node] : entering[node + 1]]:
+            before, named = word[first], is_name[first]
+            names_follow = tables.name_follows[before, named]
+            for second in range(leaving[node], leaving[node + 1]):
+                if is_name[second]:
+                    chance = names_follow * prior[second] / _NAMES
+                else:
+                    chance = prior[second] / (1 - _NAMES)
+                    if named:  # What follows a rare name is what follows names.
+                        chance = after_name[second] + chance * tables.backoff[NAME]
+                    chance *= 1 - names_follow
+                if before != NAME:
+                    chance *= tables.backoff[before]
+                    slot = slot_of(tables.pair_keys, pair_key(before, word[second]))
+                    if tables.pair_keys[slot]:
+                        fit = share[second]
+                        if before != BOUNDARY:
+                            fit *= _case_fit(tables, slot, 1, word[second], is_name[second])
+                            fit *= (
+                                1.0
+                                if opens_sentence[lattice.slot[first]]
+                                else _case_fit(tables, slot, 0, before, named)
+                            )
+                        chance += tables.pair_chance[slot] * fit
+                firsts[arc], seconds[arc], chances[arc] = first, second, chance
+                arc += 1
+    return firsts, seconds, chances
+
+
+@njit(cache=True, _nrt=False, inline="always")
+def _case_fit(tables: Tables, slot: int, side: int, word: int, is_name: int) -> float:
+    """How much likelier the word is to have this case in this pair than elsewhere, as "new" before "York"."""
+    stored = tables.pair_capitalised[slot, side]
+    if not stored or word <= UNKNOWN:
+        return 1.0
+    here, usually = (stored - 1) / 254, 1 - tables.forms[word, LOWER]
+    if not is_name:
+        here, usually = 1 - here, 1 - usually
+    return 0.2 + 0.8 * here / max(usually, RAREST_FORM[is_name])
+
+
+@njit(cache=True, nogil=True)
+def forward_backward(
+    lattice: Lattice, arc_chances: np.ndarray, log_emissions: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The probability of each edge and of each arc, and each edge's log forward score."""
+    leaving, entering, by_target = lattice.leaving, lattice.entering, lattice.by_target
+    nodes, edges = len(leaving) - 1, len(log_emissions)
+    log_forward, inflow = np.zeros(edges), np.zeros(edges)
+    arc_posterior = np.empty(len(arc_chances))
+    arc = 0
+    for node in range(1, nodes):
+        peak = -np.inf
+        for rank in range(entering[node], entering[node + 1]):
+            peak = max(peak, log_forward[by_target[rank]])
+        for rank in range(entering[node], entering[node + 1]):
+            weight = np.exp(log_forward[by_target[rank]] - peak)
+            for second in range(leaving[node], leaving[node + 1]):
+                arc_posterior[arc] = weight * arc_chances[arc]
+                inflow[second] += arc_posterior[arc]
+                arc += 1
+        for second in range(leaving[node], leaving[node + 1]):
+            log_forward[second] = peak + np.log(inflow[second]) + log_emissions[second]
+
+    # Going back, each edge hands its probability to its arcs in proportion to what they brought in.
+    posterior = np.zeros(edges)
+    posterior[edges - 1] = 1.0
+    for node in range(nodes - 1, 0, -1):
+        for rank in range(entering[node + 1] - 1, entering[node] - 1, -1):
+            for second in range(leaving[node + 1] - 1, leaving[node] - 1, -1):
+                arc -= 1
+                arc_posterior[arc] *= posterior[second] / inflow[second]
+                posterior[by_target[rank]] += arc_posterior[arc]
+    return posterior, arc_posterior, log_forward

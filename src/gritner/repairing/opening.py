@@ -1,0 +1,35 @@
+"""Choosing the lexicon that repair reads with."""
+
+import os
+
+from gritner.formats.streams import open_text
+from gritner.knowledge.base import KnowledgeBase
+from gritner.knowledge.builtin import builtin_lexicon
+from gritner.language import text_language
+from gritner.model.source import LEXICON, ModelSource
+from gritner.repairing.adaptation import adapted_repairer
+from gritner.repairing.repairer import Repairer
+from gritner.segment import split_words
+from gritner.settings import Keep, RepairSettings
+
+
+def open_repairer(settings: RepairSettings, model: ModelSource | None = None) -> Repairer:
+    """A trained model has its own lexicon, which includes the knowledge base that it was trained with."""
+    kb = None if settings.kb is None else KnowledgeBase(settings.kb)
+    language, keep = text_language(settings, model), kept_words(settings.keep)
+    own = model.manifest if model else None
+    if (
+        model
+        and own
+        and own.repair
+        and (kb.lexicon_key == own.knowledge_base if kb else language == own.language)
+    ):
+        return adapted_repairer(model.folder / LEXICON, keep)
+    return adapted_repairer(kb.lexicon_folder, keep) if kb else Repairer(builtin_lexicon(language), keep)
+
+
+def kept_words(keep: Keep) -> list[str]:
+    if isinstance(keep, str | os.PathLike):
+        with open_text(keep) as file:
+            keep = list(file)
+    return [word for entry in keep or () for word in (*entry.split(), *split_words(entry))]

@@ -1,0 +1,63 @@
+"""A tagger's settings, in the form in which other processes and later runs can use them."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import fields, replace
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from gritner.document import Document
+from gritner.formats.writing import output_path
+from gritner.knowledge.base import KnowledgeBase, is_url
+from gritner.model.source import find_model
+from gritner.parallel import usable_cores
+from gritner.repairing.opening import kept_words
+from gritner.serving.journal import journal_for
+from gritner.serving.workers import tag_in_workers
+from gritner.settings import TagSettings
+from gritner.storage import StrPath
+from gritner.tagger import Tagger
+
+
+class Job:
+    def __init__(
+        self, make_tagger: Callable[[TagSettings], Tagger], settings: TagSettings, workers: int = 1
+    ) -> None:
+        self._workers = workers
+        self._settings = replace(
+            settings,
+            model=_absolute(settings.model),
+            kb=_absolute(settings.kb),
+            keep=kept_words(settings.keep),
+            threads=settings.threads or max(usable_cores() // workers, 1),
+        )
+        self.load = partial(make_tagger, self._settings)  # It can be pickled.
+
+    def key(self, *more: object) -> str:
+        """It changes whenever the same text might be tagged otherwise."""
+        source, kb = find_model(self._settings.model), self._settings.kb
+        settled = {one.name: getattr(self._settings, one.name) for one in fields(self._settings)} | {
+            "model": (source.fingerprint(), source.manifest),
+            "kb": kb if not kb or is_url(kb) else KnowledgeBase(kb).lexicon_key,
+            "min_confidence": float(self._settings.min_confidence),
+            "threads": None,
+        }
+        return hashlib.sha256(ascii([version("gritner"), settled, *more]).encode()).hexdigest()
+
+    @contextmanager
+    def in_workers(
+        self, documents: Iterable[Document], output: StrPath | None, *more: object
+    ) -> Iterator[Iterator[Document]]:
+        """What is done is noted beside the output until the block succeeds. `more` goes into the key."""
+        path = output_path(output)
+        is_stored = path is not None and (not path.exists() or path.is_file() or path.is_dir())
+        with journal_for(path) if path and is_stored else nullcontext() as journal:
+            yield tag_in_workers(documents, self.load, self._workers, self.key(*more), journal)
+
+
+def _absolute(location: StrPath | None) -> StrPath | None:
+    """Ray's actors have another working folder. A hub name or a URL stays as it is."""
+    return os.path.abspath(location) if location and Path(location).exists() else location  # noqa: PTH100
