@@ -117,6 +117,8 @@ class Document:
     meta: dict[str, Any] = field(default_factory=dict)  # The input record's other fields.
     breaks: list[int] = field(default_factory=list)  # Sorted offsets that no sentence or name may cross.
     language: str | None = None
+    # Offsets, each with the line of the input that holds the text from there on. No output has them.
+    lines: list[tuple[int, int]] = field(default_factory=list, compare=False, repr=False)
 
     @classmethod
     def from_tokens(
@@ -143,6 +145,11 @@ class Document:
                 for span in spans_from_tags(sentence_tags)
             ]
         return document
+
+    def line_at(self, offset: int) -> int | None:
+        """The line of the input file that holds the token at this offset, or the whole record."""
+        passed = bisect_right(self.lines, offset, key=lambda pair: pair[0])
+        return self.lines[passed - 1][1] if passed else None
 
     def token_texts(self, tokens: Iterable[Token]) -> list[str]:
         return [self.text[start:end] for start, end in tokens]

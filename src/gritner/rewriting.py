@@ -39,13 +39,14 @@ def rewritten(document: Document, repairs: list[Repair]) -> Document:
         words.append(word)
     pages = [page._replace(start=moved(page.start)) for page in document.pages]
     breaks = sorted(set(map(moved, document.breaks)))
+    lines = [(moved(offset), line) for offset, line in document.lines]
     moved_along: dict[str, Any] = {
         "entities": entities,
         "sentences": sentences,
         "words": words,
         "pages": pages,
     }
-    return replace(document, text=text, repairs=[], breaks=breaks, **moved_along)
+    return replace(document, text=text, repairs=[], breaks=breaks, lines=lines, **moved_along)
 
 
 def _within_tokens(repairs: list[Repair], tokens: list[Token]) -> Iterator[Repair]:

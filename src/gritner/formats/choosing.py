@@ -6,11 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from gritner.errors import GritnerError, InputError, option
-from gritner.formats import columns, registry, text, writing
+from gritner.formats import columns, jsonl, records, registry, text, writing
 from gritner.formats.base import Format
 from gritner.formats.options import AS_INPUT
 from gritner.formats.source import Source
 from gritner.formats.streams import plain_name, suffix_of
+from gritner.formats.tables import excel
+from gritner.formats.tables.writing import written_back
 
 
 def _first_format(sources: Iterable[Source]) -> Format:
@@ -48,6 +50,38 @@ def _inferred(
     return format
 
 
+def _asks_for_table(output: Path | None, to: str | None, default_to: str, sources: Sequence[Source]) -> bool:
+    """Whether the input, a table, is to be written back. Of a tagger, a plain .csv asks for its mentions."""
+    suffix = suffix_of(output) if output and not output.is_dir() else ""
+    if to:
+        return to.lower() == "table"
+    if suffix in (".parquet", *excel.SUFFIXES) or (output and suffix_of(plain_name(output).stem) == ".table"):
+        return True
+    if default_to != AS_INPUT and suffix != ".tsv":
+        return False
+    own = _first_format(sources)
+    if (
+        own in (jsonl.FORMAT, jsonl.ARRAY_FORMAT)
+        and len(sources) == 1
+        and suffix in ("", ".json", ".jsonl", ".ndjson")
+    ):
+        return not sources[0].options.from_ and records.text_key(sources[0]) is not None
+    return own in registry.TABLES and suffix in ("", ".csv", ".tsv", ".tab", ".psv", sources[0].suffix)
+
+
+def _table_format(output: Path | None, default_to: str, sources: Sequence[Source]) -> Format:
+    own = registry.format_of(sources[0]) if len(sources) == 1 else None
+    is_records = own in (jsonl.FORMAT, jsonl.ARRAY_FORMAT) and default_to == AS_INPUT
+    if own not in registry.TABLES and not (
+        is_records and suffix_of(output or "") in ("", ".json", ".jsonl", ".ndjson")
+    ):
+        raise GritnerError(
+            "A table is written back only if it is the one input. "
+            "Write to .jsonl, or to .csv for a list of mentions."
+        )
+    return written_back(sources[0], output, adds_columns=default_to != AS_INPUT)
+
+
 def output_format(
     output: Path | None,
     to: str | None,
@@ -57,7 +91,10 @@ def output_format(
 ) -> Format:
     """The format to write, once it is clear that it can be written there."""
     formats = (*more_formats, *registry.WRITABLE)
-    format = registry.named(to, formats, "to") if to else _inferred(output, default_to, sources, formats)
+    if _asks_for_table(output, to, default_to, sources):
+        format = _table_format(output, default_to, sources)
+    else:
+        format = registry.named(to, formats, "to") if to else _inferred(output, default_to, sources, formats)
     if format.annotates_source and sources and _first_format(sources).name not in (format.name, "jsonl"):
         raise GritnerError(f"Entities can be written as {format.name} only into {format.name} input.")
     if format.write_files and (output is None or writing.is_one_file(output, format)):

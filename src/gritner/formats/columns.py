@@ -10,12 +10,11 @@ from itertools import chain, islice, pairwise
 from gritner.document import Document, split_tag
 from gritner.errors import option
 from gritner.formats.base import LINKS_AND_KEYS, Format, Notes, is_placeholder
+from gritner.formats.provenance import DOCSTART
 from gritner.formats.source import Source
 from gritner.formats.spans import tagged_sentences
 
-DOCSTART = "docstart"  # In `Document.meta`: the document began with a mark.
-
-Rows = list[tuple[str, str]]  # A sentence's tokens and tags.
+Rows = list[tuple[str, str, int]]  # A sentence's tokens, each with its tag and its line.
 
 TAG = re.compile(r"[Oo]|[BIESLUMWbieslumw][-_]\S+|[^\W\d_]\S*[-_][BIESLUMWbieslumw]")
 _BARE_TYPE = re.compile(r"[^\W\d_][\w.-]+")
@@ -138,6 +137,12 @@ def recognizes(source: Source) -> bool:
     layout = find_layout(source, 0.9) if len(filled) > 1 else None
     if layout is None or layout.tag is None:
         return False
+    rows = [split_cells(line, layout.separator, layout.quoted) for line in filled[:200]]
+    if (
+        sum(any(len(cell.split()) > 2 for cell in row) for row in rows if not "".join(row).startswith("#"))
+        > len(rows) / 2
+    ):
+        return False  # A table of texts, with codes that look like tags.
     # Lines of prose may end in "e-mail" or "U-boat", but not in a lone O.
     cells = [split_cells(line, layout.separator, layout.quoted)[layout.tag :][:1] for line in filled[:2000]]
     return layout.separator == "\t" or ["O"] in cells
@@ -217,7 +222,7 @@ def _parts(source: Source, layout: Layout) -> Iterator[tuple[str | None, list[Ro
             sentences.append([])
             is_open = True
         if pair:
-            sentences[-1].append(pair)
+            sentences[-1].append((*pair, number))
         else:
             spoilt.add(len(sentences) - 1)
         size += len(line)
@@ -233,16 +238,17 @@ def _without(sentences: list[Rows], places: set[int]) -> list[Rows]:
 def read(source: Source) -> Iterator[Document]:
     layout = find_layout(source, 0.5)
     if layout is None:
-        next(source.lines(), None)  # A wrong encoding is the better explanation.
         layout = _untagged_layout(source)
     openers: Counter[str] = Counter()
     for part, (name, sentences) in enumerate(_parts(source, layout), 1):
         openers.update(prefix for sentence in sentences for prefix in _openers(sentence))
         document = Document.from_tokens(
-            ([token for token, _ in sentence] for sentence in sentences),
-            ([tag for _, tag in sentence] for sentence in sentences),
+            ([token for token, _, _ in sentence] for sentence in sentences),
+            ([tag for _, tag, _ in sentence] for sentence in sentences),
             **source.identity(None if name is None else part),
         )
+        placed = zip(chain(*document.sentences or ()), chain(*sentences), strict=True)
+        document.lines = [(token.start, line) for token, (_, _, line) in placed]
         if name is not None:
             document.id, document.meta[DOCSTART] = name or document.id, True
         yield document
@@ -252,7 +258,7 @@ def read(source: Source) -> Iterator[Document]:
 
 def _openers(sentence: Rows) -> Iterator[str]:
     """The prefix of each tag whose type is not that of the tag before it."""
-    tags = [("O", ""), *(split_tag(tag) for _, tag in sentence)]
+    tags = [("O", ""), *(split_tag(tag) for _, tag, _ in sentence)]
     return (prefix for (_, before), (prefix, label) in pairwise(tags) if label != before)
 
 

@@ -25,6 +25,17 @@ def text_of(value: Any, key: str = "text") -> str:
     return _SURROGATE.sub("\ufffd", value)
 
 
+def beside(ours: Record, theirs: Record) -> Record:
+    """Both sets of fields. One of theirs whose name is taken gets `input_` before it."""
+    merged = dict(ours)
+    for key, value in theirs.items():
+        if key not in ours or ours[key] != value:
+            while key in merged:
+                key = f"input_{key}"
+            merged[key] = value
+    return merged
+
+
 def to_json(item: Any) -> Record:
     """A field that is not set is left out, unless it is declared to be always written."""
     record = {}

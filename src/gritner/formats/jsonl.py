@@ -1,8 +1,10 @@
 """Our own records, which hold everything that a Document does."""
 
+import os
 from collections.abc import Iterable
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import Any
 
 from gritner.document import Box, Document, Entity, Page, PageWord, Repair, Token
 from gritner.formats import records
@@ -10,6 +12,13 @@ from gritner.formats.base import Notes
 from gritner.formats.fields import Record, RecordError, from_json, to_json
 from gritner.formats.offsets import checked_offsets
 from gritner.formats.source import Source
+
+
+def layout_of(document: Document) -> Record:
+    if not document.pages:
+        return {}
+    pages = [page._asdict() for page in document.pages]
+    return {"page_layout": {"source": document.source, "pages": pages, "words": document.words}}
 
 
 def to_record(document: Document) -> Record:
@@ -26,9 +35,7 @@ def to_record(document: Document) -> Record:
         record["breaks"] = document.breaks
     if document.sentences is not None:
         record["token_offsets"] = document.sentences
-    if document.pages:
-        pages = [page._asdict() for page in document.pages]
-        record["page_layout"] = {"source": document.source, "pages": pages, "words": document.words}
+    record |= layout_of(document)
     return records.with_meta(document, record)
 
 
@@ -62,12 +69,15 @@ def _check_order(items: Iterable[Token | PageWord | Repair], text: str, key: str
 
 def _nearby(name: object, source: Source) -> str | None:
     """A record may point to a picture for a report to copy, but only under the current folder or its own."""
-    path = Path(records.text_of(name or "", "image")).resolve()
-    folders = Path.cwd(), Path(source.name).resolve().parent
-    return str(name) if name and any(map(path.is_relative_to, folders)) else None
+    if not name:
+        return None
+    path, folders = Path(records.text_of(name, "image")), (Path.cwd(), Path(source.name).resolve().parent)
+    if not os.path.exists(path) and os.path.exists(folders[1] / path):  # noqa: PTH110 (Path raises for a long name)
+        path = folders[1] / path  # They were moved together.
+    return str(path) if any(map(path.resolve().is_relative_to, folders)) else None
 
 
-def _read_layout(document: Document, layout: Record, source: Source) -> None:
+def read_layout(document: Document, layout: Record, source: Source) -> None:
     document.source = layout["source"] and records.text_of(layout["source"], "source")
     for number, start, width, height, image in (Page(**page) for page in layout["pages"]):
         size = records.number_or_none(width), records.number_or_none(height)
@@ -86,7 +96,7 @@ def _holds_spans(value: object, *keys: str) -> bool:
     )
 
 
-def _to_document(record: Record, source: Source) -> Document:
+def to_document(record: Record, source: Source) -> Document:
     document = records.start_document(record, "token_offsets", "page_layout")
     if source.options.ignore_labels:
         if _holds_spans(record.get("entities"), "start", "label"):
@@ -104,7 +114,7 @@ def _to_document(record: Record, source: Source) -> Document:
         document.sentences = [[Token(*token) for token in tokens] for tokens in record["token_offsets"]]
         _check_order(chain.from_iterable(document.sentences), document.text, "token_offsets")
     if "page_layout" in record:
-        _read_layout(document, record["page_layout"], source)
+        read_layout(document, record["page_layout"], source)
     return document
 
 
@@ -123,16 +133,21 @@ def _is_disposable(source: Source) -> bool:
     """Whether a file begins as a tagger's output does, or is named as JSON and has no record at all."""
     sample = records.sample(source)
     if not sample:
-        return source.suffix in (".jsonl", ".ndjson") and b"{" not in source.head
+        return (
+            source.suffix in (".jsonl", ".ndjson")
+            and "{" not in source.text_head
+            and source.encoding is not None
+        )
     if not all(isinstance(record.get("entities"), list) for record in sample):
         return False
     entities = [one for record in sample for one in record["entities"]]
     return bool(entities) and all(isinstance(one, dict) and one.get("confidence") for one in entities)
 
 
-_PARTS = _matches, _to_document, _to_records
-FORMAT = records.record_format("jsonl", (".jsonl", ".ndjson"), *_PARTS, is_disposable=_is_disposable)
-ARRAY_FORMAT = records.record_format("json", (".json",), *_PARTS, as_array=True, is_disposable=_is_disposable)
+_PARTS = _matches, to_document, _to_records
+_TRAITS: dict[str, Any] = {"has_columns": True, "is_disposable": _is_disposable}
+FORMAT = records.record_format("jsonl", (".jsonl", ".ndjson"), *_PARTS, **_TRAITS)
+ARRAY_FORMAT = records.record_format("json", (".json",), *_PARTS, as_array=True, **_TRAITS)
 
 
 def is_ours(source: Source) -> bool:

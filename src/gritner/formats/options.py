@@ -24,6 +24,10 @@ class ReadOptions:
     label_list: Annotated[
         Sequence[str] | None, Help("The names of integer tags, in order.", "O,B-PER,...")
     ] = None
+    column: Annotated[
+        str | None, Help("The column of a table, or key of a record, that holds the text.", "NAME")
+    ] = None
+    list_skipped: Annotated[bool, Help("Name every file of a folder that is not read, and say why.")] = False
     ignore_labels: bool = False  # For commands that bring labels of their own.
 
 
@@ -32,8 +36,8 @@ class WriteOptions:
     to: Annotated[
         str | None,
         Help(
-            "The output's format: jsonl, json, conll, text, csv, names, html, tei, alto, page, brat, "
-            "doccano, prodigy, label-studio, hf, uner, hipe, spacy or terminal.",
+            "The output's format: jsonl, json, conll, text, csv, table, names, html, tei, alto, page, "
+            "brat, doccano, prodigy, label-studio, hf, uner, hipe, spacy or terminal.",
             "FORMAT",
         ),
     ] = None

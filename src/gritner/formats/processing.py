@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 
 from gritner.document import Document
 from gritner.errors import GritnerError, InputError
@@ -11,7 +12,7 @@ from gritner.formats.choosing import output_format
 from gritner.formats.options import Inputs, ReadOptions, WriteOptions
 from gritner.formats.protection import Guard
 from gritner.formats.reading import find_sources, read_sources
-from gritner.formats.source import BadRecord
+from gritner.formats.source import BadRecord, Source, Unread
 from gritner.formats.writing import output_path, write_documents
 from gritner.progress import log
 from gritner.storage import StrPath
@@ -99,6 +100,22 @@ class _Skipped:
             raise GritnerError(f"Skipped {' and '.join(parts)}. The rest were written.")
 
 
+def _is_earlier_result(source: Source, output: Path | None) -> bool:
+    """Whether a list or a report that lies in the folder which it was made from is being made again."""
+    if (
+        source.is_in_folder
+        and output
+        and output.name == Path(source.name).name
+        and output.is_file()
+        and output.samefile(source.name)
+    ):
+        try:
+            next(read_sources([source.again()]), None)
+        except InputError as error:
+            return isinstance(error, Unread)
+    return False
+
+
 def process(
     inputs: Inputs,
     output: StrPath | None,
@@ -117,6 +134,7 @@ def process(
     """
     sources = find_sources(inputs, reading)
     path = output_path(output)
+    sources = [source for source in sources if not _is_earlier_result(source, path)] or sources
     guard = Guard(path, writing.overwrite, sources)
     if path and guard.is_input(path):
         guard.may_replace(path)

@@ -8,14 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from gritner.document import Document
-from gritner.errors import GritnerError, InputError
+from gritner.errors import GritnerError, InputError, option
 from gritner.formats import registry
+from gritner.formats.encoding import UTF8
 from gritner.formats.options import Inputs, LabelledInputs, ReadOptions
 from gritner.formats.pages.builder import PICTURE_SUFFIXES, page_stem
-from gritner.formats.source import STDIN, BadRecord, Source
+from gritner.formats.source import STDIN, BadRecord, Source, Unread
 from gritner.formats.streams import plain_name, suffix_of
 from gritner.parallel import ordered_map, usable_cores
 from gritner.progress import log
+
+_HIDDEN = "it is hidden, or a program's own"
 
 
 def _natural_order(path: Path) -> list[list[Any]]:
@@ -24,21 +27,43 @@ def _natural_order(path: Path) -> list[list[Any]]:
     return [[int(piece) if at % 2 else piece for at, piece in enumerate(part)] for part in pieces]
 
 
-def _files_in(folder: Path) -> list[Path]:
-    visible = []
+def _walk(folder: Path) -> tuple[list[Path], dict[Path, str]]:
+    """The files that may be read, and why the others are not."""
+    files, passed = [], {}
     for parent, folders, names in os.walk(folder, onerror=log.warning):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
-        visible += [Path(parent, name) for name in names if not name.startswith(".")]
-    visible.sort(key=lambda path: (_natural_order(path), path))
-    files = [path for path in visible if suffix_of(path) in registry.READABLE_SUFFIXES]
-    if not files:
+        for path in (Path(parent, name) for name in [*folders, *names]):
+            if path.name.startswith((".", "~$", "__MACOSX")):
+                passed[path] = _HIDDEN
+            elif path.is_dir():
+                passed |= {path: "it is a link to a folder"} if path.is_symlink() else {}
+            elif suffix_of(path) in registry.READABLE_SUFFIXES:
+                files.append(path)
+            else:
+                passed[path] = f"{suffix_of(path) or 'a name without a suffix'} is not a kind that is read"
+        folders[:] = [name for name in folders if Path(parent, name) not in passed]
+    return sorted(files, key=lambda path: (_natural_order(path), path)), passed
+
+
+def _files_in(folder: Path, options: ReadOptions) -> list[Path]:
+    files, passed = _walk(folder)
+    kept = _without_companions(files, folder)
+    if options.list_skipped:
+        passed |= dict.fromkeys(set(files) - set(kept), "another file holds or reads its text")
+        for path in sorted(passed):
+            log.warning("Passed over %s: %s", path, passed[path])
+    elif kept and (
+        others := sorted(str(path.relative_to(folder)) for path in passed if passed[path] != _HIDDEN)
+    ):
+        more = (
+            f" and {len(others) - 5:,} more; {option('list_skipped', True)} names all" if others[5:] else ""
+        )
+        log.warning(
+            "%s: passed over, as of kinds that are not read: %s%s", folder, ", ".join(others[:5]), more
+        )
+    if not kept:
         suffixes = " ".join(sorted(registry.READABLE_SUFFIXES))
         raise InputError(folder, f"this folder has no file that ends in one of {suffixes}")
-    if others := [path for path in visible if suffix_of(path) not in registry.READABLE_SUFFIXES]:
-        log.warning(
-            "%s: files of unknown kinds passed over, such as %s: %d", folder, others[0].name, len(others)
-        )
-    return _without_companions(files, folder)
+    return kept
 
 
 def _without_companions(files: list[Path], folder: Path) -> list[Path]:
@@ -69,15 +94,18 @@ def paths_in(inputs: Inputs) -> list[str]:
 def find_sources(inputs: Inputs, options: ReadOptions) -> list[Source]:
     """Each file to read, in order. All of them exist."""
     if options.from_:
-        registry.named(options.from_, registry.READABLE, "from_")
-    names: list[str] = []
+        registry.reader_named(options.from_)
+    sources: list[Source] = []
     for name in paths_in(inputs):
         if name != STDIN and not os.path.exists(name):  # noqa: PTH110 (Path raises for a long name)
             raise InputError(name[:200], "there is no such file or folder")
-        names += map(str, _files_in(Path(name))) if name != STDIN and Path(name).is_dir() else [name]
-    if not names:
+        if name != STDIN and Path(name).is_dir():
+            sources += [Source(str(path), options, True) for path in _files_in(Path(name), options)]
+        else:
+            sources.append(Source(name, options))
+    if not sources:
         raise GritnerError("There is nothing to read. Name a file, a folder, or - for standard input.")
-    return [Source(name, options) for name in names]
+    return sources
 
 
 def _read_source(source: Source) -> Iterator[Document]:
@@ -88,6 +116,8 @@ def _read_source(source: Source) -> Iterator[Document]:
             if source.options.ignore_labels:
                 document.entities = []
             yield document
+        if vars(source).get("encoding") not in (None, UTF8):
+            source.tell(f"read as {source.encoding}")
     if not source.options.ignore_labels:
         source.notes.report(source)
 
@@ -124,9 +154,12 @@ def _read_all(sources: Sequence[Source], on_error: Callable[[InputError], None] 
         try:
             yield from _read_source(source)
         except InputError as error:
-            if on_error is None or isinstance(error, BadRecord):  # That one has been through `on_error`.
+            if isinstance(error, Unread) and source.is_in_folder and len(sources) > 1:
+                log.warning("Passed over %s", error)
+            elif on_error is None or isinstance(error, BadRecord):  # That one has been through `on_error`.
                 raise
-            on_error(error)
+            else:
+                on_error(error)
 
 
 def read_sources(

@@ -9,19 +9,22 @@ from itertools import islice
 from typing import Any
 
 from gritner.document import Document, Entity
-from gritner.errors import InputError
+from gritner.errors import InputError, option
+from gritner.formats import provenance
 from gritner.formats.base import Format, Notes
-from gritner.formats.fields import Record, RecordError, from_json, text_of, to_json
+from gritner.formats.fields import Record, RecordError, beside, from_json, text_of, to_json
 from gritner.formats.offsets import checked_offsets
 from gritner.formats.source import Source
 from gritner.formats.spans import in_order
+from gritner.formats.tables.table import text_column
 
-_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
+_START = re.compile(r'\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
 _SAMPLE_RECORDS = 20
+MALFORMED = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
 
 
 def is_json(source: Source) -> bool:
-    return bool(_START.match(source.head))
+    return bool(_START.match(source.text_head))
 
 
 class Unlabelled(Exception):
@@ -38,11 +41,11 @@ def _parse(text: str) -> Any:
         raise InputError("", "this JSON is nested too deeply, or a number in it is too long") from error
 
 
-def _records(source: Source) -> Iterator[tuple[int | None, Any]]:
+def numbered(source: Source) -> Iterator[tuple[int | None, Any]]:
     """Each record, with its line if it has one to itself. A line that is not JSON gives a RecordError."""
     if not source.is_pipe or not source.options.from_ or source.options.from_ in ("json", "label-studio"):
-        start = source.head.removeprefix(b"\xef\xbb\xbf").lstrip()
-        if start.startswith(b"[") or re.match(rb"\{[ \t]*[\r\n]", start):
+        start = source.text_head.lstrip()
+        if start.startswith("[") or re.match(r"\{[ \t]*[\r\n]", start):
             text = source.read_text()
             try:
                 whole = _parse(text)
@@ -62,9 +65,9 @@ def _records(source: Source) -> Iterator[tuple[int | None, Any]]:
 def sample(source: Source) -> list[Record]:
     """The first records. Every JSON format asks for them, and an array is parsed whole, so they are kept."""
     if source.json_sample is None:
-        source.json_sample = []
+        source.json_sample, _ = [], source.head  # Then even a pipe can be read again.
         with suppress(InputError):  # The reader will report it.
-            for _, record in islice(_records(source), _SAMPLE_RECORDS):
+            for _, record in islice(numbered(source.again()), _SAMPLE_RECORDS):
                 source.json_sample += [record] if isinstance(record, dict) else []
     return source.json_sample
 
@@ -82,14 +85,7 @@ def other_fields(record: Record, *own_keys: str) -> Record:
 
 
 def with_meta(document: Document, record: Record) -> Record:
-    """The record with the input's other fields. One whose name is taken gets `input_` before it."""
-    merged = dict(record)
-    for key, value in document.meta.items():
-        if key not in record or record[key] != value:
-            while key in merged:
-                key = f"input_{key}"
-            merged[key] = value
-    return merged
+    return beside(record, document.meta)
 
 
 def details_of(entity: Entity) -> Record:
@@ -145,6 +141,34 @@ def dump(record: Record) -> str:
     return re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", line)
 
 
+def dumped(records: Iterable[Record], as_array: bool) -> Iterator[str]:
+    if as_array:
+        yield "["
+        yield from (f"{',' if position else ''}\n{dump(one)}" for position, one in enumerate(records))
+        yield "\n]\n"
+    else:
+        yield from (dump(record) + "\n" for record in records)
+
+
+def text_key(source: Source) -> str | None:
+    """Of plain records, the key that holds the text, unless that is "text" and was not asked for."""
+    wanted, first = source.options.column, sample(source)
+    if not first or (wanted is None and any("text" in record for record in first)):
+        return wanted
+    keys = list(dict.fromkeys(key for record in first for key in record))
+    if not keys:
+        return wanted
+    return keys[text_column(source, keys, lambda place: (record.get(keys[place]) for record in first))]
+
+
+def _from_key(record: Record, key: str) -> Record:
+    """The record with this key's text as "text". Spans in another text are not labels of it."""
+    if key not in record:
+        raise RecordError(f"a record needs the key {key!r}, but this one has {list(record)[:10]}")
+    is_same = record.get("text", record[key]) == record[key]
+    return beside({"text": record[key], **({} if is_same else {"entities": [], "repairs": []})}, record)
+
+
 def record_format(
     name: str,
     suffixes: tuple[str, ...],
@@ -153,6 +177,7 @@ def record_format(
     to_records: Callable[[Document, Notes], Iterable[Record]],
     *,
     as_array: bool = False,
+    has_columns: bool = False,
     **traits: Any,
 ) -> Format:
     """A format made from its two conversions. A file has it if one of its first records `matches`."""
@@ -161,24 +186,31 @@ def record_format(
         return is_json(source) and any(map(matches, sample(source)))
 
     def read(source: Source) -> Iterator[Document]:
-        for position, (line, record) in enumerate(_records(source), 1):
+        is_live = source.is_pipe and source.options.from_
+        key = None if not has_columns else source.options.column if is_live else text_key(source)
+        if key and source.options.column is None:
+            source.tell(f"reading the key {key!r}; {option('column')} chooses another")
+        for position, (line, record) in enumerate(numbered(source), 1):
             place = "" if line else f"record {position}: "
             try:
                 if isinstance(record, RecordError):
                     raise record
                 if not isinstance(record, dict):
                     raise RecordError('a record must be an object such as {"text": "..."}')
-                document = to_document(record, source)
+                document = to_document(_from_key(record, key) if key else record, source)
             except Unlabelled as note:
                 source.notes[str(note)] += 1
                 continue
             except RecordError as error:
                 source.skip(f"{place}{error}", line)
                 continue
-            except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError) as error:
+            except MALFORMED as error:
                 problem = f"the key {error} is missing" if isinstance(error, KeyError) else str(error)
                 source.skip(f"{place}this is not a {name} record ({problem})", line)
                 continue
+            if key:
+                document.meta = provenance.with_row(document.meta, source, key, position)
+            document.lines = [(0, line)] if line else []
             identity = source.identity(position)
             document.id = identity["id"] if document.id is None else document.id
             document.source = document.source or identity["source"]
@@ -186,12 +218,6 @@ def record_format(
             yield document
 
     def write(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
-        lines = (dump(record) for document in documents for record in to_records(document, notes))
-        if as_array:
-            yield "["
-            yield from (f"{',' if position else ''}\n{line}" for position, line in enumerate(lines))
-            yield "\n]\n"
-        else:
-            yield from (line + "\n" for line in lines)
+        return dumped((record for one in documents for record in to_records(one, notes)), as_array)
 
     return Format(name, suffixes, recognizes, read, write, **traits)

@@ -1,11 +1,17 @@
 """CSV for people, with one row a mention."""
 
+import json
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 
 from gritner.document import Box, Document, Entity
 from gritner.formats.base import Format, Notes, is_placeholder
 from gritner.formats.csv_rows import BYTE_ORDER_MARK, csv_lines
+from gritner.formats.fields import beside
+from gritner.formats.limits import MAX_PASSED_COLUMNS
+from gritner.formats.provenance import FILE, file_of, own_fields
 
+HEADINGS = "file,page,box,text,normalized,type,confidence,context,document,start,end,group,ref"
 CONTEXT_CHARACTERS = 60
 
 
@@ -31,13 +37,32 @@ def _mention(document: Document, entity: Entity) -> Sequence[object]:
     after = after.rpartition(" ")[0] if last < len(document.text) else after
     spelling = entity.normalized or entity.text
     found = entity.text, spelling, entity.label, entity.confidence, before + entity.text + after
-    return document.source or document.id, entity.page, box, *found, document.id, entity.start, entity.end
+    place = document.id, entity.start, entity.end
+    return file_of(document) or document.id, entity.page, box, *found, *place, entity.group, entity.ref
+
+
+def _cell(value: object) -> object:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict | bool) else value
 
 
 def write_mentions(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
-    yield f"{BYTE_ORDER_MARK}file,page,box,text,normalized,type,confidence,context,document,start,end\r\n"
-    for document in documents:
-        yield csv_lines(_mention(document, entity) for entity in document.entities)
+    """Any document may bring a field of its own, so the rows wait in a file until the header is known."""
+    ours, others = dict.fromkeys(HEADINGS.split(","), ...), dict[str, None]()
+    with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
+        for document in documents:
+            if not document.entities:
+                continue
+            fields = beside(ours, own_fields(document))
+            new = [key for key in fields if key not in ours and key not in others and key != FILE]
+            room = MAX_PASSED_COLUMNS - len(others)
+            others |= dict.fromkeys(new[:room])
+            notes[f"fields left out, past the limit of {MAX_PASSED_COLUMNS:,} columns"] += len(new[room:])
+            mentions = [_mention(document, entity) for entity in document.entities]
+            print(json.dumps([mentions, [_cell(fields.get(key)) for key in others]]), file=waiting)
+        yield BYTE_ORDER_MARK + HEADINGS + ("," + csv_lines([list(others)]) if others else "\r\n")
+        waiting.seek(0)
+        for mentions, cells in map(json.loads, waiting):
+            yield csv_lines(row + cells + [None] * (len(others) - len(cells)) for row in mentions)
 
 
 FORMAT = Format("csv", (".csv",), write=write_mentions, is_disposable=is_placeholder)

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from gritner.errors import InputError
+from gritner.formats.encoding import UTF8, encoding_of
 from gritner.formats.limits import FREELY_EXPANDED_BYTES, MAX_EXPANSION
 from gritner.storage import StrPath
 
 COMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2}
+MIXED_ENCODINGS = "some bytes are damaged, or in another encoding than the rest"
 
 
 def plain_name(path: StrPath) -> Path:
@@ -60,16 +62,18 @@ def open_binary(path: StrPath) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def decoding(stream: IO[bytes], name: StrPath) -> Iterator[IO[str]]:
-    """UTF-8 bytes as text, with line ends left as they are."""
-    text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+def decoding(
+    stream: IO[bytes], name: StrPath, encoding: str | None, errors: str = "strict"
+) -> Iterator[IO[str]]:
+    """Bytes as text, with line ends left as they are."""
+    if encoding is None:
+        raise InputError(name, "this is binary data, not text")
+    text = io.TextIOWrapper(stream, encoding=encoding, errors=errors, newline="")
     try:
         yield text
     except UnicodeDecodeError as error:
         context = error.object[max(error.start - 20, 0) : error.end + 10]
-        raise InputError(
-            name, f"this is not UTF-8 text (near {repr(context)[1:]}); save it as UTF-8"
-        ) from error
+        raise InputError(name, f"{MIXED_ENCODINGS} (near {repr(context)[1:]}); save it as UTF-8") from error
     finally:
         if not stream.closed:
             text.detach()
@@ -77,6 +81,10 @@ def decoding(stream: IO[bytes], name: StrPath) -> Iterator[IO[str]]:
 
 @contextmanager
 def open_text(path: StrPath) -> Iterator[IO[str]]:
-    """A UTF-8 file's text, expanded if its name ends in .gz or .bz2. Line ends are left as they are."""
-    with open_binary(path) as stream, decoding(stream, path) as text:
+    """A file's text, expanded if its name ends in .gz or .bz2. Line ends are left as they are."""
+    encoding: str | None = UTF8
+    if Path(path).is_file():  # A pipe cannot be read twice.
+        with open_binary(path) as stream:
+            encoding = encoding_of(stream)
+    with open_binary(path) as stream, decoding(stream, path, encoding) as text:
         yield text

@@ -3,28 +3,33 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 from gritner.document import Document, Entity, Token, overlapping, spans_from_tags
 from gritner.formats import columns
 from gritner.formats.base import Format, Notes
+from gritner.formats.provenance import HIPE_COMMENTS
 from gritner.formats.source import Source
 from gritner.formats.spans import fitted_sentences, outermost, tag_tokens
-
-COMMENTS = "hipe_comments"  # In `Document.meta`: the lines of metadata, without their #.
 
 _HEADINGS = (
     "TOKEN NE-COARSE-LIT NE-COARSE-METO NE-FINE-LIT NE-FINE-METO NE-FINE-COMP NE-NESTED NEL-LIT NEL-METO MISC"
 )
 _HEADER = re.compile(r"(?=.*\bNE.COARSE.LIT\b)(?=.*\bTOKEN\b)[^\t,;#]*([\t,;])", re.IGNORECASE)
 _COMMENT = re.compile(r'"?#\s*([^\s=,;"]+)\s*=\s*(.*?)"?[\t,;]*')
-_Row = tuple[
-    str, str, str, dict[str, str]
-]  # A token, its tag, its flags, and its other cells that are filled.
 _EMPTY = ("", "_", "-", "O")
 # Columns that say more of a literal entity. They are kept in `Entity.meta`, under their headings.
 _FURTHER_TYPES = ("NE-COARSE-METO", "NE-FINE-LIT", "NE-FINE-METO")
 _LINK, _METONYMIC_LINK = "NEL-LIT", "NEL-METO"
 _UNREAD = {"NE-NESTED": "nested entities", "NE-FINE-COMP": "parts of names"}
+
+
+class _Row(NamedTuple):
+    word: str
+    tag: str
+    flags: str
+    others: dict[str, str]  # The cells of links and further types that are filled.
+    line: int
 
 
 def _header(source: Source) -> tuple[int, re.Match[str]] | None:
@@ -35,7 +40,7 @@ def _header(source: Source) -> tuple[int, re.Match[str]] | None:
 def _document(rows: list[_Row], comments: list[str], part: int, source: Source) -> Document:
     pieces, tokens, offset = [], [], 0
     sentences: list[list[Token]] = [[]]
-    for word, _, flags, _ in rows:
+    for word, _, flags, _, _ in rows:
         tokens.append(Token(offset, offset + len(word)))
         sentences[-1].append(tokens[-1])
         pieces += [word, "\n" if "endofline" in flags else "" if "nospaceafter" in flags else " "]
@@ -45,18 +50,19 @@ def _document(rows: list[_Row], comments: list[str], part: int, source: Source) 
     document = Document(
         "".join(pieces).rstrip(" "),
         sentences=list(filter(None, sentences)),
-        meta={COMMENTS: comments},
+        lines=[(token.start, row.line) for token, row in zip(tokens, rows, strict=True)],
+        meta={HIPE_COMMENTS: comments},
         **source.identity(part),
     )
     # The sentence ends were found by a program, so an entity may run across one.
     further = {
         heading: {
-            span[:2]: span.label for span in spans_from_tags([row[3].get(heading, "O") for row in rows])
+            span[:2]: span.label for span in spans_from_tags([row.others.get(heading, "O") for row in rows])
         }
         for heading in _FURTHER_TYPES
     }
-    for start, end, label in spans_from_tags([row[1] for row in rows]):
-        cells = rows[start][3]
+    for start, end, label in spans_from_tags([row.tag for row in rows]):
+        cells = rows[start].others
         meta = {name: spans.pop((start, end)) for name, spans in further.items() if (start, end) in spans}
         meta |= {_METONYMIC_LINK: cells[_METONYMIC_LINK]} if _METONYMIC_LINK in cells else {}
         document.entities.append(
@@ -67,7 +73,7 @@ def _document(rows: list[_Row], comments: list[str], part: int, source: Source) 
             spans
         )
     source.notes["linked tokens outside any coarse literal entity, whose links were not read"] += sum(
-        tag == "O" and (_LINK in cells or _METONYMIC_LINK in cells) for _, tag, _, cells in rows
+        tag == "O" and (_LINK in cells or _METONYMIC_LINK in cells) for _, tag, _, cells, _ in rows
     )
     document.id = next(filter(None, map(_document_id, comments)), document.id)
     document.language = next(filter(None, (_value(comment, "language") for comment in comments)), None)
@@ -122,7 +128,9 @@ def _parts(source: Source) -> Iterator[tuple[list[_Row], list[str]]]:
             for name in (*_FURTHER_TYPES, _LINK, _METONYMIC_LINK)
             if row.get(name, "") not in _EMPTY
         }
-        rows.append((word, "O" if tag in ("_", "-") else tag, row.get("MISC", "").lower(), others))
+        rows.append(
+            _Row(word, "O" if tag in ("_", "-") else tag, row.get("MISC", "").lower(), others, number)
+        )
         size += len(word) + 1
         source.check_size(size, number)
     if rows or comments:
@@ -135,7 +143,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _comment_lines(document: Document) -> list[str]:
-    kept = document.meta.get(COMMENTS)
+    kept = document.meta.get(HIPE_COMMENTS)
     comments = list(map(str, kept)) if isinstance(kept, list) else []
     if not any(map(_document_id, comments)):
         comments.insert(0, f"hipe2022:document_id = {document.id}")

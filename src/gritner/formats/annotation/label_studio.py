@@ -3,7 +3,7 @@
 from typing import Any
 
 from gritner.document import Document
-from gritner.formats import records
+from gritner.formats import jsonl, records
 from gritner.formats.base import Notes
 from gritner.formats.records import Record, RecordError
 from gritner.formats.source import Source
@@ -81,6 +81,8 @@ def _to_document(record: Record, source: Source) -> Document:
     else:
         document = records.start_document(record, *_flat_regions(record))
         regions = [region for listed in _flat_regions(record).values() for region in listed]
+    if "page_layout" in document.meta:
+        jsonl.read_layout(document, document.meta.pop("page_layout"), source)
     for region in () if source.options.ignore_labels else regions:
         details = {key: value for key, value in region.items() if key not in ("labels", "score")}
         details["confidence"] = region.get("score")
@@ -114,7 +116,11 @@ def _to_records(document: Document, notes: Notes) -> list[Record]:
         }
         for number, entity in enumerate(document.entities, 1)
     ]
-    task: Record = {"data": records.with_meta(document, {"text": document.text, "id": document.id})}
+    task: Record = {
+        "data": records.with_meta(
+            document, {"text": document.text, "id": document.id} | jsonl.layout_of(document)
+        )
+    }
     if any("score" in result for result in results) or document.meta.get(IS_UNCHECKED):
         task["predictions"] = [{"model_version": _OURS, "result": results}]
     elif results or PICKED_BY in document.meta:

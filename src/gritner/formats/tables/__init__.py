@@ -1,0 +1,1 @@
+"""Tables: a document a row. CSV, TSV, Excel and Parquet."""
