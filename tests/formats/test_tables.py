@@ -129,8 +129,8 @@ def test_no_row_is_lost_or_taken_for_another(write, name, content, texts):
 
 def test_the_column_is_named_or_the_columns_are_listed(write, caplog):
     caplog.set_level("INFO", "gritner")
-    read(write("a.csv", as_csv()))
-    assert "reading the column 'note'" in caplog.text
+    read(write("a.csv", as_csv().replace("note", "what")))
+    assert "reading the column 'what'" in caplog.text
     path = write("b.csv", "question,answer\nWho left Rome today?,It was Ann Lee\n")
     for options in ({}, {"column": "reply"}):
         with pytest.raises(InputError, match="'question', 'answer'"):
@@ -217,6 +217,9 @@ def test_a_workbook_keeps_its_other_cells_and_sheets(tmp_path):
     sheets = [list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "b.xlsx")]
     assert sheets[0][3:] == [(None, day, 7, "in Rome"), (None, day, "=C4+1", "at home")]
     assert sheets[1:] == [[("year", "sum"), (1901, 4)], [("text",), ("Rome",)]]
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(tmp_path / "b.xlsx") as new:
+        changed = [name for name in old.namelist() if old.read(name) != new.read(name)]
+    assert changed == ["xl/worksheets/sheet1.xml", "xl/worksheets/sheet3.xml"]
 
 
 def test_text_never_becomes_a_formula(write, tmp_path):

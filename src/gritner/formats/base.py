@@ -27,3 +27,4 @@ class Format:
     annotates_source: bool = False  # It writes a copy of the input, which must be in this format.
     is_disposable: Callable[[Source], bool] | None = None  # Whether a file plainly holds nobody's work.
     lacks: tuple[str, ...] = ()  # Fields of an entity that its files cannot hold, and that a user would miss.
+    lacks_fields: bool = False  # It cannot hold a record's own fields, or a row's other cells.

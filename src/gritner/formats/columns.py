@@ -294,4 +294,5 @@ FORMAT = Format(
     write,
     is_disposable=is_placeholder,
     lacks=LINKS_AND_KEYS,
+    lacks_fields=True,
 )

@@ -22,6 +22,7 @@ from gritner.progress import log
 STDIN = "-"
 HEAD_BYTES = 1 << 16
 
+_NUL = "it holds a NUL character, as binary data does; if it is text, remove that"
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
 
 
@@ -37,7 +38,7 @@ def line_problem(line: str) -> str | None:
     """Why one of `Source.raw_lines` is not text."""
     if not (match := _UNDECODED.search(line)):
         return None
-    return "this is binary data, not text" if match[0] == "\0" else f"{MIXED_ENCODINGS}; save it as UTF-8"
+    return _NUL if match[0] == "\0" else f"{MIXED_ENCODINGS}; save it as UTF-8"
 
 
 class Source:
@@ -152,7 +153,7 @@ class Source:
         with self.open() as stream, self._decoded(stream) as file:
             text = file.read(MAX_DOCUMENT_CHARACTERS + 1)
         if "\0" in text:
-            raise self.error("this is binary data, not text")
+            raise self.error(_NUL)
         self.check_size(len(text))
         return text
 

@@ -15,6 +15,7 @@ from gritner.document import OTHER_KEYS, Document
 from gritner.errors import GritnerError, option
 from gritner.formats.base import Format, Notes
 from gritner.formats.protection import Guard
+from gritner.formats.provenance import own_fields
 from gritner.formats.source import STDIN, Source
 from gritner.formats.streams import COMPRESSORS, plain_name, suffix_of
 from gritner.formats.terminal import printable
@@ -154,6 +155,8 @@ def _write_folder(files: Iterable[Files], folder: Path, guard: Guard) -> None:
 
 def _counting_losses(documents: Iterable[Document], format: Format, notes: Notes) -> Iterator[Document]:
     for document in documents:
+        if format.lacks_fields and own_fields(document):
+            notes["documents written without their other fields, which this format cannot hold"] += 1
         for name in format.lacks:
             lost = sum(bool(getattr(entity, name)) for entity in document.entities)
             what = "other keys" if name == OTHER_KEYS else name

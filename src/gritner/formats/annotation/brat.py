@@ -92,4 +92,6 @@ def write_files(document: Document, notes: Notes) -> dict[str, bytes]:
     return {".ann": "".join(lines).encode(errors="replace"), ".txt": document.text.encode(errors="replace")}
 
 
-FORMAT = Format("brat", (".ann",), read=read, write_files=write_files, lacks=("group", OTHER_KEYS))
+FORMAT = Format(
+    "brat", (".ann",), read=read, write_files=write_files, lacks=("group", OTHER_KEYS), lacks_fields=True
+)

@@ -70,4 +70,4 @@ def write(documents: Iterable[Document], notes: Notes) -> Iterator[bytes]:
     yield spacy.tokens.DocBin(docs=(_doc(document, spacy, vocab, notes) for document in documents)).to_bytes()
 
 
-FORMAT = Format("spacy", (".spacy",), read=read, write=write, lacks=("group", OTHER_KEYS))
+FORMAT = Format("spacy", (".spacy",), read=read, write=write, lacks=("group", OTHER_KEYS), lacks_fields=True)

@@ -181,4 +181,6 @@ def write(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
         yield "".join(lines)
 
 
-FORMAT = Format("hipe", (".tsv",), lambda source: bool(_header(source)), read, write, lacks=("group",))
+FORMAT = Format(
+    "hipe", (".tsv",), lambda source: bool(_header(source)), read, write, lacks=("group",), lacks_fields=True
+)

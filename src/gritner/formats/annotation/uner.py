@@ -19,4 +19,4 @@ def write(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
         yield "".join(lines)
 
 
-FORMAT = Format("uner", (".iob2",), read=columns.read, write=write, lacks=LINKS_AND_KEYS)
+FORMAT = Format("uner", (".iob2",), read=columns.read, write=write, lacks=LINKS_AND_KEYS, lacks_fields=True)

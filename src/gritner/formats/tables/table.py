@@ -20,8 +20,8 @@ PROSE_WORDS = 3  # A column with this many words a cell is running text.
 PROSE_LEAD = 3  # It is the obvious one if no other has a third as many.
 
 _TEXT_HEADINGS = re.compile(
-    r"(?:\w+ )?(?:text[eo]?|tekst|body|message|content|comment|review|tweet|sentence|description|transcript"
-    r"|nachricht|inhalt|kommentar|commentaire|mensaje)s?"
+    r"(?:\w+ )?(?:text[eo]?|tekst|body|message|content|comment|review|tweet|sentence|description|note"
+    r"|transcript|nachricht|inhalt|kommentar|commentaire|mensaje)s?"
 )
 _NUMBER_OR_DATE = re.compile(r"[-+]?[\d.,:/ -]*\d(?:T[\d:.+Z-]+)?")
 _JSON_OR_BINARY = re.compile(r'^\[?\{"|\0')
@@ -206,7 +206,7 @@ def _obvious(headings: Sequence[str], words: list[float]) -> int | None:
     if len(named) == 1 and PROSE_LEAD * words[named[0]] >= most:
         return named[0]
     is_clear = most >= PROSE_LEAD * second and (most >= PROSE_WORDS or (most and not second))
-    is_alone = most >= 2 * PROSE_WORDS and second < PROSE_WORDS
+    is_alone = most > PROSE_WORDS + 1 and second < PROSE_WORDS
     return ranked[0] if is_clear or is_alone else None
 
 

@@ -7,7 +7,7 @@ import csv
 import io
 import json
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -22,12 +22,9 @@ from gritner.formats.encoding import UTF8
 from gritner.formats.fields import to_json
 from gritner.formats.source import Source
 from gritner.formats.streams import suffix_of
-from gritner.formats.tables import delimited, excel, parquet
+from gritner.formats.tables import delimited, excel, parquet, xlsx
 from gritner.formats.tables.reading import FOUND, TextTable, kind_of, text_tables
 from gritner.formats.tables.table import Row, cell_text, plain
-from gritner.formats.xml import legal
-
-MAX_EXCEL_CELL, MAX_EXCEL_ROWS = 32_767, 1_048_576
 
 
 class _Matcher:
@@ -57,6 +54,7 @@ class _Job(NamedTuple):
     documents: _Matcher
     adds_columns: bool
     suffix: str
+    notes: Notes
 
     def found(self, text_table: TextTable) -> dict[str, str]:
         """Columns of ours that the table has already are kept true to the text."""
@@ -140,55 +138,35 @@ def _as_delimited(job: _Job) -> Iterator[str]:
         yield dialect.line([inert(cell_text(_flat(cell))) for cell in _changed(row.cells, changes)]) + "\r\n"
 
 
-def _put(cell: Any, value: Any) -> Any:
-    """Text stays text, even if it begins like a formula."""
-    if isinstance(value, str) and len(value) > MAX_EXCEL_CELL:
-        raise GritnerError(f"Excel holds {MAX_EXCEL_CELL:,} characters a cell, which is too few; write CSV.")
-    cell.value = legal(value) if isinstance(value, str) else value
-    if isinstance(value, str):
-        cell.data_type = "s"
-    return cell
-
-
-def _edited_workbook(job: _Job) -> Any:
-    import openpyxl
-
-    changes = [
-        (one.table.sheet, row.number, place + 1, value)
+def _in_own_workbook(job: _Job) -> Iterator[bytes]:
+    changes = {
+        str(one.table.sheet): {row.number: cells for row, cells in job.changes(one) if cells}
         for one in text_tables(job.source)
-        for row, cells in job.changes(one)
-        for place, value in cells.items()
-    ]
-    try:
-        content = io.BytesIO(job.source.path().read_bytes())
-        workbook = openpyxl.load_workbook(content, keep_vba=job.suffix == ".xlsm", rich_text=True)
-        for sheet, row, column, value in changes:
-            _put(workbook[sheet].cell(row, column), value)
-    except (KeyError, ValueError, TypeError, IndexError, AttributeError, OSError, SyntaxError) as error:
-        raise job.source.error(f"it cannot be written back as a workbook ({error}); write CSV") from error
-    return workbook
+    }
+    yield xlsx.changed_workbook(job.source, changes, job.notes)
 
 
-def _new_workbook(job: _Job) -> Any:
+def _as_workbook(job: _Job) -> Iterator[bytes]:
     import openpyxl
+
+    def typed(sheet: Any, value: Any) -> Any:
+        """Text stays text, even if it begins like a formula."""
+        if not isinstance(value, str):
+            return value
+        cell = openpyxl.cell.WriteOnlyCell(sheet, xlsx.fitting(value))
+        cell.data_type = "s"
+        return cell if value else None
 
     workbook = openpyxl.Workbook(write_only=True)
     for text_table in text_tables(job.source):
         sheet = workbook.create_sheet(text_table.table.sheet)
         for row, changes in job.named_changes(text_table):
-            if row.number >= MAX_EXCEL_ROWS:
-                raise GritnerError(f"Excel holds {MAX_EXCEL_ROWS:,} rows, which is too few; write CSV.")
+            if row.number >= xlsx.MAX_ROWS:
+                raise GritnerError(f"Excel holds {xlsx.MAX_ROWS:,} rows, which is too few; write CSV.")
             cells = _changed(row.cells, changes)
             values = cells if text_table.table.sheet else (plain(_flat(cell)) for cell in cells)
-            sheet.append(
-                [None if one == "" else _put(openpyxl.cell.WriteOnlyCell(sheet), one) for one in values]
-            )
-    return workbook
-
-
-def _as_workbook(job: _Job) -> Iterator[bytes]:
-    is_editable = excel.is_workbook(job.source) and b"opendocument" not in job.source.head[:200]
-    (_edited_workbook if is_editable else _new_workbook)(job).save(content := io.BytesIO())
+            sheet.append([typed(sheet, value) for value in values])
+    workbook.save(content := io.BytesIO())
     yield content.getvalue()
 
 
@@ -265,21 +243,34 @@ def _as_records(job: _Job) -> Iterator[str]:
     return records.dumped(changed(), as_array=job.suffix == ".json")
 
 
+def _writer(source: Source, suffix: str) -> Callable[[_Job], Iterator[str] | Iterator[bytes]]:
+    kind = kind_of(source)
+    if records.is_json(source):
+        return _as_records
+    if suffix == ".parquet":
+        return _as_parquet
+    if suffix in excel.SUFFIXES:
+        is_xlsx = excel.is_workbook(source) and b"opendocument" not in source.head[:200]
+        own = ".xlsm" if is_xlsx and source.suffix == ".xlsm" else ".xlsx"
+        if suffix != own:
+            raise GritnerError(
+                f"This table can be written as {own}, .csv, .tsv or .parquet, not as {suffix}."
+            )
+        return _in_own_workbook if is_xlsx else _as_workbook
+    is_other_separator = {suffix, source.suffix} == {".csv", ".tsv"}
+    return _in_own_dialect if kind is delimited.tables and not is_other_separator else _as_delimited
+
+
 def written_back(source: Source, output: Path | None, adds_columns: bool) -> Format:
     """The format that writes this table again. The output's name may ask for another kind of table."""
-    source.keeps_copy, _ = True, source.head  # A pipe is copied by this.
-    is_json, kind = records.is_json(source), kind_of(source)
-    own = ".parquet" if kind is parquet.tables else ".xlsx" if kind is excel.tables else source.suffix
-    suffix = suffix_of(output or "") or own
-    if suffix in (".xls", ".ods"):
-        raise GritnerError(f"{output}: a workbook is written as .xlsx.")
-    is_other_separator = {suffix, own} == {".csv", ".tsv"}
-    writer: Any = _as_delimited if kind is not delimited.tables or is_other_separator else _in_own_dialect
-    writer = {".parquet": _as_parquet, ".xlsx": _as_workbook, ".xlsm": _as_workbook}.get(suffix, writer)
+    source.keeps_copy = True
+    is_text = kind_of(source) is delimited.tables  # A pipe is copied by this.
+    suffix = suffix_of(output or "") or (source.suffix if is_text else ".csv")
+    writer = _writer(source, suffix)
 
     def write(documents: Iterable[Document], notes: Notes) -> Iterator[str | bytes]:
-        job = _Job(source.again(), _Matcher(documents), adds_columns, suffix)
-        yield from (_as_records if is_json else writer)(job)
+        job = _Job(source.again(), _Matcher(documents), adds_columns, suffix, notes)
+        yield from writer(job)
         job.documents.finish()
 
     return Format("table", (suffix,), write=write)
