@@ -45,6 +45,7 @@ ODD = [
 ]
 ODD += [b" ", b"\t", b"\n", b'"', b"-", "¬".encode(), b"#", b"&#10;"]
 TSV = "1 1 0 0 0 0 0 0 50 30 -1 \n5 1 1 1 1 1 1 2 8 9 91 Ro-\n5 1 1 1 2 1 1 2 8 9 9 me\n".replace(" ", "\t")
+TYPED = {"words.tsv": TSV, "table.csv": 'Notes\nid,text\n1,"Ann, in\nRome"\n2,We met Bob\n'}
 
 
 def damaged(content, rng):
@@ -55,7 +56,7 @@ def damaged(content, rng):
     return b"".join(pieces)
 
 
-@pytest.mark.parametrize("name", [*WRITTEN, "page.hocr", "words.tsv"])
+@pytest.mark.parametrize("name", [*WRITTEN, "page.hocr", "words.tsv", "table.csv"])
 def test_nothing_but_our_own_error_comes_out(name, tmp_path):
     path, rng, to = tmp_path / name, random.Random(0), WRITTEN.get(name)
     if to:
@@ -63,7 +64,7 @@ def test_nothing_but_our_own_error_comes_out(name, tmp_path):
         document.entities = [document.entity(4, 11, "LOC", confidence=0.5, normalized="Man")]
         gritner.write(document, path, to=to)
     else:
-        path.write_bytes(TSV.encode() if name == "words.tsv" else (FIXTURES / name).read_bytes())
+        path.write_bytes(TYPED[name].encode() if name in TYPED else (FIXTURES / name).read_bytes())
     good, read = path.read_bytes(), 0
     for _ in range(ROUNDS):
         path.write_bytes(damaged(good, rng))

@@ -161,9 +161,9 @@ def _as_workbook(job: _Job) -> Iterator[bytes]:
     for text_table in text_tables(job.source):
         sheet = workbook.create_sheet(text_table.table.sheet)
         for row, changes in job.named_changes(text_table):
-            if row.number >= xlsx.MAX_ROWS:
-                raise GritnerError(f"Excel holds {xlsx.MAX_ROWS:,} rows, which is too few; write CSV.")
             cells = _changed(row.cells, changes)
+            if row.number >= xlsx.MAX_ROWS or len(cells) > xlsx.MAX_COLUMNS:
+                raise GritnerError("This table has more rows or columns than Excel holds; write CSV.")
             values = cells if text_table.table.sheet else (plain(_flat(cell)) for cell in cells)
             sheet.append([typed(sheet, value) for value in values])
     workbook.save(content := io.BytesIO())

@@ -16,7 +16,7 @@ from gritner.formats.notes import Notes
 from gritner.formats.source import Source
 from gritner.formats.xml import Element, child, legal
 
-MAX_CELL_CHARACTERS, MAX_ROWS = 32_767, 1_048_576
+MAX_CELL_CHARACTERS, MAX_ROWS, MAX_COLUMNS = 32_767, 1_048_576, 16_384
 
 Changes = Mapping[int, Mapping[int, str]]  # By row, from 1, and by column, from 0.
 
