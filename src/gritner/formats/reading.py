@@ -172,25 +172,3 @@ def documents_in(inputs: LabelledInputs, options: ReadOptions) -> Iterator[Docum
     """Documents pass through, and paths are read."""
     for one in [inputs] if isinstance(inputs, str | os.PathLike | Document) else inputs:
         yield from [one] if isinstance(one, Document) else read_sources(find_sources(one, options))
-
-
-def read(
-    inputs: Inputs,
-    *,
-    from_: str | None = None,
-    lines: bool = False,
-    language: str = "en",
-    label_list: Sequence[str] | None = None,
-    ignore_labels: bool = False,
-    on_error: Callable[[InputError], None] | None = None,
-) -> Iterator[Document]:
-    """The documents in files, folders or standard input (`-`), lazily and in order.
-
-    `from_` names the format, which otherwise follows from each file's name and content. With `lines`, each
-    line of plain text is a document. `language` picks Tesseract's pack. `label_list` names integer tags.
-    A file or record that cannot be read raises InputError, or is handed to `on_error` and skipped.
-    """
-    options = ReadOptions(
-        from_=from_, lines=lines, language=language, label_list=label_list, ignore_labels=ignore_labels
-    )
-    return read_sources(find_sources(inputs, options), on_error)

@@ -13,7 +13,9 @@ from pyarrow import parquet
 
 from gritner.document import Document
 from gritner.errors import GritnerError, InputError, require
-from gritner.formats import jsonl, read
+from gritner.formats import jsonl
+from gritner.formats.options import ReadOptions
+from gritner.formats.reading import find_sources, read_sources
 from gritner.formats.source import BadRecord
 from gritner.formats.writing import write_documents
 from gritner.progress import track
@@ -69,7 +71,8 @@ def _records(row: dict[str, str]) -> Iterator[Document]:
             raise error
         skipped.append(error)
 
-    for document in read(row["source"], from_="jsonl", ignore_labels=True, on_error=skip):
+    sources = find_sources(row["source"], ReadOptions(from_="jsonl", ignore_labels=True))
+    for document in read_sources(sources, skip):
         yield _named_as_given(document, row)
     if skipped:  # Before the output appears.
         with replacing(skipped_in(Path(row["target"]))) as draft:

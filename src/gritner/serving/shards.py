@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gritner.errors import GritnerError, InputError
-from gritner.formats import Inputs
+from gritner.formats.options import Inputs
 from gritner.formats.reading import paths_in
 from gritner.formats.streams import suffix_of
 from gritner.storage import StrPath
