@@ -85,6 +85,16 @@ def test_tables_keep_every_field():
     assert row["repairs"] == [REPAIR._asdict()]
 
 
+def test_a_tables_own_entities_stay_however_often_it_is_tagged():
+    table = tagged_table(
+        Finder(), tagged_table(Finder(), pa.table({"text": [FULL.text], "entities": ["own"]}))
+    )
+    assert (table.column_names, table["entities"].to_pylist()) == (
+        ["text", "entities", "found_entities", "repairs"],
+        ["own"],
+    )
+
+
 def test_spacy_keeps_every_field():
     (span,) = Component(Finder())(spacy.blank("en")(FULL.text)).ents
     expected = to_json(ENTITY) | {"meta": ENTITY.meta}

@@ -115,6 +115,12 @@ def test_any_cells_are_read_as_the_csv_module_wrote_them(tmp_path_factory, cells
         ("a.tsv", "text\tsku\nWe met Ann\tB-12\nWe left Rome\tS-7\n", ["We met Ann", "We left Rome"]),
         ("a.csv", "n,kind,payload\n1,comment,We met Ann at home\n", ["We met Ann at home"]),
         ("a.jsonl", '{"by": "Mia", "body": "We met Ann"}\n{"body": null}', ["We met Ann", ""]),
+        ("a.csv", "n,text,\n1,We met Ann,x\n2,We left Rome,y\n", ["We met Ann", "We left Rome"]),
+        (
+            "a.csv",
+            "1,We met Ann,\n2,We left Rome,7\n3,We are home,8\n",
+            ["We met Ann", "We left Rome", "We are home"],
+        ),
         ("export", "n,text\n1,We met Ann\n", ["We met Ann"]),
         (
             "a.txt",

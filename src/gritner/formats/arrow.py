@@ -26,6 +26,15 @@ def _cell(entity: Entity) -> Record:
     return to_json(replace(entity, meta={})) | {OTHER_KEYS: json.dumps(entity.meta) if entity.meta else None}
 
 
+def holds_spans(kind: pa.DataType) -> bool:
+    """Whether a column of this type is one that we wrote."""
+    if not (pa.types.is_list(kind) or pa.types.is_large_list(kind)) or not pa.types.is_struct(
+        kind.value_type
+    ):
+        return False
+    return {"start", "end", "text"} <= {field.name for field in kind.value_type}
+
+
 def found_columns(documents: Sequence[Document]) -> dict[str, pa.Array]:
     return {
         "entities": pa.array([list(map(_cell, one.entities)) for one in documents], _list_of(Entity)),

@@ -66,6 +66,8 @@ def _asks_for_table(output: Path | None, to: str | None, default_to: str, source
         and suffix in ("", ".json", ".jsonl", ".ndjson")
     ):
         return not sources[0].options.from_ and records.text_key(sources[0]) is not None
+    if len(sources) > 1 and not suffix:
+        return False
     return own in registry.TABLES and suffix in ("", ".csv", ".tsv", ".tab", ".psv", sources[0].suffix)
 
 

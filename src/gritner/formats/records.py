@@ -16,7 +16,7 @@ from gritner.formats.fields import Record, RecordError, beside, from_json, text_
 from gritner.formats.offsets import checked_offsets
 from gritner.formats.source import Source
 from gritner.formats.spans import in_order
-from gritner.formats.tables.table import text_column
+from gritner.formats.tables.table import folded, text_column
 
 _START = re.compile(r'\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
 _SAMPLE_RECORDS = 20
@@ -155,6 +155,8 @@ def text_key(source: Source) -> str | None:
     wanted, first = source.options.column, sample(source)
     if not first or (wanted is None and any("text" in record for record in first)):
         return wanted
+    if wanted and all(folded(str(record.get(provenance.COLUMN))) == folded(wanted) for record in first):
+        return None  # Our own records of that column.
     keys = list(dict.fromkeys(key for record in first for key in record))
     if not keys:
         return wanted

@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from gritner.errors import GritnerError
-from gritner.formats.arrow import found_columns
+from gritner.formats.arrow import found_columns, holds_spans
 from gritner.tagger import Tagger
 
 
@@ -14,8 +14,8 @@ def tagged_table(tagger: Tagger, table: pa.Table, column: str = "text") -> pa.Ta
             f"There is no column {column!r}, only {table.column_names[:10]}. Rename the text's."
         )
     texts = ["" if text is None else text for text in table[column].to_pylist()]
-    added = found_columns(list(tagger.pipe(texts)))
-    table = table.drop_columns([name for name in added if name in table.column_names])
-    for name, cells in added.items():
-        table = table.append_column(name, cells)
+    for name, cells in found_columns(list(tagger.pipe(texts))).items():
+        while name in table.column_names and not holds_spans(table.field(name).type):
+            name = f"found_{name}"  # The table's own column stays.
+        table = table.drop_columns([name] if name in table.column_names else []).append_column(name, cells)
     return table

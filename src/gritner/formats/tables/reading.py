@@ -138,6 +138,8 @@ def read(source: Source) -> Iterator[Document]:
             source.tell(
                 f"reading the column {table.headings[column]!r}{sheet}; {option('column')} chooses another"
             )
+        if titles := [row for row in table.above if row.extent]:
+            source.tell(f"the rows down to {titles[-1].number} were passed over as a title")
         for row in table.rows:
             if table.is_data(row):
                 try:

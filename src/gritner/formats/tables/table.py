@@ -121,34 +121,30 @@ def _is_data(row: Row, below: list[Row]) -> bool:
     return values >= len(cells) / 4 and not any(map(is_text_heading, cells)) if values else False
 
 
+def _names_text(row: Row) -> bool:
+    return any(is_text_heading(cell_text(cell)) for cell in row.cells) and not any(map(_is_value, row.cells))
+
+
 def _header(rows: list[Row], is_header: IsHeader | None) -> tuple[int, bool]:
     """The place of the first row of the table proper, and whether it holds the headings."""
-    extent = median_low(row.extent for row in rows[len(rows) // 2 :])
+    is_single = len({at for row in rows for at, cell in enumerate(row.cells) if is_filled(cell)}) == 1
     top = list(enumerate(rows[:MAX_TITLE_ROWS]))
-    wide = [(at, row) for at, row in top if sum(map(is_filled, row.cells)) >= min(2, _filled(rows))]
-    for at, row in wide if is_header else ():
+    parted = [(at, row) for at, row in top if is_single or sum(map(is_filled, row.cells)) > 1] or top
+    for at, row in parted:
         if is_header and is_header([cell_text(cell).strip() for cell in row.cells]):
             return at, True
-    wide = [(at, row) for at, row in wide if row.extent >= extent] or wide or top
+    extent = median_low(row.extent for row in rows[len(rows) // 2 :])
+    wide = [(at, row) for at, row in parted if row.extent >= extent or _names_text(row)] or parted
     first, row = wide[0]
     # A line such as "Exported:,4 March" is as wide as a narrow table, and a title as a single column.
-    is_title = extent == 1 or any(
+    is_title = is_single or any(
         _is_value(cell) or cell_text(cell).rstrip().endswith(":") for cell in row.cells
     )
     for at, one in wide[: 5 if is_title else 1]:
-        if any(is_text_heading(cell_text(cell)) for cell in one.cells) and not any(map(_is_value, one.cells)):
+        if _names_text(one):
             return at, True
-    is_sentence = (
-        _filled(rows) == 1
-        and _words(row.cells) >= PROSE_WORDS
-        and "?" not in "".join(map(cell_text, row.cells))
-    )
-    return first, not (is_sentence or _is_data(row, rows[first + 1 :]))
-
-
-def _filled(rows: list[Row]) -> int:
-    """How many columns are in use."""
-    return len({at for row in rows for at, cell in enumerate(row.cells) if is_filled(cell)})
+    is_sentence = is_single and _words(row.cells) >= PROSE_WORDS and "?" not in str(row.cells)
+    return (parted[0][0], False) if is_sentence or _is_data(row, rows[first + 1 :]) else (first, True)
 
 
 def distinct(headings: Iterable[str]) -> list[str]:
