@@ -7,6 +7,7 @@ import pytest
 
 import gritner
 from gritner import Document, GritnerError, indexing
+from gritner.document import Page
 from gritner.knowledge.lexicon import Lexicon
 from gritner.noise.typos import with_typos
 
@@ -94,3 +95,16 @@ def test_adapting_keeps_no_word_that_was_seen_once(write, tmp_path, prose):
     gritner.index([], tmp_path / "kb", adapt=write("a.txt", text))
     words = set(Lexicon(tmp_path / "kb" / "lexicon").word_model().words)
     assert words & {"qwixbolt", "zarnhovey", "xkqzvbrtl"} == {"qwixbolt"}
+
+
+def test_a_hit_says_where_it_came_from(write, tmp_path, run):
+    table = write("a.csv", f"author,text,notes\nAnn,The mill burnt.,\nHugo,The bridge fell.,{'x' * 2000}\n")
+    pages = Document("The tower leans.\nThe canal froze.", "b.pdf", pages=[Page(3, 0), Page(4, 17)])
+    gritner.write(pages, scanned := tmp_path / "b.jsonl")
+    gritner.index([table], tmp_path / "table", column="text")
+    gritner.index([scanned, plain := write("c.txt", "The well dried.")], tmp_path / "kb")
+    hit = json.loads(run("search", tmp_path / "table", "bridge", "-k", 1).out)
+    assert (hit["file"], hit["fields"]["author"], hit["fields"]["source_row"]) == (str(table), "Hugo", 3)
+    assert "notes" not in hit["fields"]
+    [[canal], [well]] = gritner.search(tmp_path / "kb", ["canal froze", "well dried"], k=1)
+    assert (canal.origin["page"], well.origin) == (4, {"file": str(plain)})

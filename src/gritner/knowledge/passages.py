@@ -1,17 +1,20 @@
 """Paragraphs cut into sentences: the unit that a knowledge base stores."""
 
+import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import pairwise, zip_longest
+from typing import Any, NamedTuple
 
 import sentencex
 
 from gritner.document import Document
+from gritner.formats.provenance import FILE, file_of, own_fields
 
 MAX_SENTENCE_CHARACTERS = 1000
 MAX_PASSAGE_SENTENCES = 20  # A passage is read whole for each hit, so a long paragraph becomes several.
+MAX_FIELD_CHARACTERS = 1000  # Of a document's own fields, which each of its passages repeats.
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|[\f\u2029]")
 # The longest piece that ends with a word, or failing that, a piece of one word.
@@ -30,6 +33,7 @@ class Sentence(NamedTuple):
     start: int
     end: int
     links: Sequence[Link] = ()
+    origin: dict[str, Any] | None = None
 
     @property
     def text(self) -> str:
@@ -41,13 +45,14 @@ class Passage(NamedTuple):
     text: str
     sentences: Sequence[tuple[int, int]]
     links: Sequence[Link] = ()
+    origin: dict[str, Any] | None = None
 
     def sentence(self, position: int) -> Sentence:
         start, end = self.sentences[position]
         links = [
             (left, right, target) for left, right, target in self.links if start <= left and right <= end
         ]
-        return Sentence(self.title, self.text, start, end, links)
+        return Sentence(self.title, self.text, start, end, links, self.origin)
 
 
 def _bounded(title: str, text: str, cuts: Sequence[int], links: Sequence[Link] = ()) -> Iterator[Passage]:
@@ -99,9 +104,31 @@ def passages_of(document: Document, language: str) -> Iterator[Passage]:
     """A tokenised document keeps its own sentences."""
     given_title = document.meta.get("title")
     title = "" if given_title is None else " ".join(str(given_title).split())
-    if document.sentences is None:
-        for paragraph in _paragraphs(document.text):
-            yield from split_paragraph(title, " ".join(paragraph.split()), language)
-    else:
+    origin = _origin(document)
+    if document.sentences is not None:
         cuts = [tokens[0].start for tokens in document.sentences if tokens]
-        yield from _bounded(title, document.text.replace("\n", " "), cuts)
+        yield from (
+            one._replace(origin=origin) for one in _bounded(title, document.text.replace("\n", " "), cuts)
+        )
+        return
+    starts = [0, *(page.start for page in document.pages[1:]), len(document.text)]
+    for page, (start, end) in zip_longest(document.pages, pairwise(starts)):
+        place = origin | {"page": page.number} if page else origin
+        for paragraph in _paragraphs(document.text[start:end]):
+            for passage in split_paragraph(title, " ".join(paragraph.split()), language):
+                yield passage._replace(origin=place)
+
+
+def _origin(document: Document) -> dict[str, Any]:
+    """Its file and identifier, and as many of its own fields as there is room for."""
+    fields, room = {}, MAX_FIELD_CHARACTERS
+    for key, value in own_fields(document).items():
+        if key not in ("title", FILE) and (size := len(json.dumps([key, value], default=str))) <= room:
+            fields[key], room = value, room - size
+    file = file_of(document)
+    origin = {
+        "file": file,
+        "document": None if document.id == file else document.id,
+        "fields": fields or None,
+    }
+    return {key: value for key, value in origin.items() if value is not None}

@@ -20,9 +20,9 @@ def _blocks(source: Source) -> Iterator[Document]:
         lines.append(line)
         size += len(line) + 1
         if size > (2 * BLOCK_CHARACTERS if line.strip() else BLOCK_CHARACTERS):
-            yield Document("\n".join(lines))
+            yield Document("\n".join(lines), **source.identity())
             lines, size = [], 0
-    yield Document("\n".join(lines))
+    yield Document("\n".join(lines), **source.identity())
 
 
 def read_passages(sources: Iterable[Source], language: str) -> Iterator[Passage]:

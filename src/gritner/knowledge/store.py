@@ -33,7 +33,9 @@ def write_sentences(
         counter("Reading", "sentences") as advance,
     ):
         for passage in passages:
-            line = (_encode(passage._asdict()) + "\n").encode()
+            line = (
+                _encode({key: one for key, one in passage._asdict().items() if one is not None}) + "\n"
+            ).encode(errors="backslashreplace")
             lines.write(line)
             digest.update(line)
             places.write(b"".join(_PLACE.pack(offset, at) for at in range(len(passage.sentences))))

@@ -25,10 +25,15 @@ class Hit:
     def of(cls, sentence: Sentence, score: float) -> "Hit":
         return cls(sentence.text, sentence.title, float(score), sentence)
 
+    @property
+    def origin(self) -> dict[str, Any]:
+        """Those of `file`, `document`, `page` and the record's own `fields` that are known."""
+        return self.sentence.origin or {}
+
     def context(self, form: str) -> str:
         """The title, then the paragraph, the sentence with its links (`sent`), or without (`sent-link`)."""
         check_choice("context", form, FORMS)
-        _, paragraph, start, end, links = self.sentence
+        _, paragraph, start, end, links, _ = self.sentence
         body = ""
         if form == "para":
             start, end = 0, len(paragraph)
@@ -40,7 +45,7 @@ class Hit:
         return f"[{self.title}] {body}" if self.title else body
 
     def record(self) -> dict[str, Any]:
-        return {"text": self.text, "title": self.title, "score": round(self.score, 4)}
+        return {"text": self.text, "title": self.title, "score": round(self.score, 4)} | self.origin
 
 
 class Retriever(ABC):
