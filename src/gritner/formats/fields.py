@@ -45,7 +45,7 @@ def to_json(item: Any) -> Record:
             continue
         if field.is_always_written or value not in (None, ()) or field.written_with in record:
             record[name] = list(map(to_json, value)) if isinstance(value, tuple) else value
-    return record | {key: value for key, value in getattr(item, OTHER_KEYS, {}).items() if key not in record}
+    return beside(record, getattr(item, OTHER_KEYS, {}))
 
 
 def from_json(kind: type[Item], record: Record) -> Item:
