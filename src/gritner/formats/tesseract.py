@@ -8,6 +8,11 @@ from functools import cache
 from gritner.errors import GritnerError, option
 
 PAGE_SECONDS = 1800
+MISSING = (
+    "Reading a scan needs the Tesseract program, which is not on the PATH. Install it with "
+    "`apt install tesseract-ocr` (Debian, Ubuntu), `brew install tesseract` (macOS) "
+    "or `winget install UB-Mannheim.TesseractOCR` (Windows)."
+)
 _PACKS = {"zh": "chi_sim", "zh-tw": "chi_tra", "nb": "nor", "ms": "msa"}  # Not named by their ISO 639-2 code.
 
 
@@ -15,15 +20,15 @@ class RecognitionError(GritnerError):
     """Tesseract ran, and failed on this image."""
 
 
+def is_installed() -> bool:
+    return shutil.which("tesseract") is not None
+
+
 @cache
 def program() -> str:
     path = shutil.which("tesseract")
     if path is None:
-        raise GritnerError(
-            "Reading a scan needs the Tesseract program, which is not on the PATH. Install it with "
-            "`apt install tesseract-ocr` (Debian, Ubuntu), `brew install tesseract` (macOS) "
-            "or `winget install UB-Mannheim.TesseractOCR` (Windows)."
-        )
+        raise GritnerError(MISSING)
     return path
 
 

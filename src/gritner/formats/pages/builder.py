@@ -3,13 +3,16 @@
 import math
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
 from gritner.document import Box, Document, Page, PageWord
+from gritner.formats.pages.geometry import Edges, cell_starts
 from gritner.formats.source import Source
 from gritner.formats.streams import plain_name
+from gritner.layout import fresh_lines
 from gritner.storage import StrPath
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".jp2", ".webp", ".bmp", ".gif", ".pnm")
@@ -17,8 +20,6 @@ SOFT_HYPHEN = "\u00ad"
 _DIVIDING = f"{SOFT_HYPHEN}¬"  # These mark nothing but a divided word.
 _HYPHENS = f"{_DIVIDING}-‐⸗"
 _MARKS_AROUND = re.compile(r"^(\W*)(.*\w|)(\W*)$")
-
-Edges = tuple[float, float, float, float]  # Left, top, right, bottom.
 
 
 class Piece(NamedTuple):
@@ -43,39 +44,87 @@ class PageBuilder:
         self._last: Piece | None = None
         self._words: list[PageWord] = []
         self._pages: list[Page] = []
+        self._lines: list[str] = []  # As they are printed, with an empty one between paragraphs.
+        self._line_starts: list[int | None] = []  # None where a line opens with the rest of a word.
+        self._breaks: list[int] = []
+        self._top: float | None = None  # Of the last line, if that is on this page.
+        self._place: Callable[[Edges], Edges] | None = None
         self.placed: list[Placed] = []  # One for each word of a piece that has an origin.
 
-    def page(self, size: Sequence[float | None] | None = None, image: str | None = None) -> None:
+    def page(
+        self, size: Sequence[float | None] | None = None, image: str | None = None, number: int | None = None
+    ) -> None:
         """`size` ends in the width and the height, as a page's edges do."""
         width, height = size[-2:] if size else (None, None)
-        self._pages.append(Page(len(self._pages) + 1, self._size, width, height, image))
+        self._pages.append(Page(number or len(self._pages) + 1, self._size, width, height, image))
+        self._top = None
         self.paragraph()
 
     def paragraph(self) -> None:
         self._gap = "\n\n"
 
-    def line(self, pieces: Iterable[Piece]) -> None:
+    def line(self, pieces: Iterable[Piece], place: Callable[[Edges], Edges] | None = None) -> None:
+        """Edges are those of the upright page. `place` takes them to the page as it is stored."""
         words = [word for piece in pieces for word in _words_of(piece)]
-        if len(words) > 1 and words[-1].text in (*_DIVIDING, "⸗"):
+        boxes = [word.edges for word in words if word.edges]
+        cuts = cell_starts(boxes, is_exact=False) if len(boxes) == len(words) else []
+        self.row([words[start:end] for start, end in pairwise([0, *cuts, len(words)])], place)
+
+    def row(self, cells: list[list[Piece]], place: Callable[[Edges], Edges] | None = None) -> None:
+        """A line whose cells, each a list of single words, no name may cross."""
+        if not cells[0]:
+            return
+        if len(words := cells[-1]) > 1 and words[-1].text in (*_DIVIDING, "⸗"):
             words[-2:] = [words[-2]._replace(text=words[-2].text + words[-1].text)]
-        if words and not self._pages:
+        if not self._pages:
             self.page()
-        for position, word in enumerate(words):
-            if position or not self._continue_word(word):
+        first, self._place = cells[0][0], place
+        text = "\t".join([" ".join([word.text for word in cell]) for cell in cells])
+        is_continued = self._continue_word(first)
+        if self._last and self._gap == "\n\n":
+            if self._runs_on(text, first.edges):
+                self._gap = "\n"
+            else:
+                self._lines.append("")
+                self._line_starts.append(None)
+        self._lines.append(text)
+        self._line_starts.append(None if is_continued else self._size + 1)
+        for position, cell in enumerate(cells):
+            if position:
+                self._breaks.append(self._size + 1)
+            for word in cell[is_continued and not position :]:
                 self._add_word(word)
-        self._gap = "\n" if words else self._gap
+        self._gap, self._top = "\n", first.edges[1] if first.edges else -math.inf
         self._source.check_size(self._size)
 
-    def document(self) -> Document:
-        return Document("".join(self._parts), words=self._words, pages=self._pages, **self._source.identity())
+    def document(self, **fields: Any) -> Document:
+        fresh = filter(None, (self._line_starts[number] for number in fresh_lines(self._lines)))
+        fields = self._source.identity() | {"breaks": sorted([*self._breaks, *fresh])} | fields
+        return Document("".join(self._parts), words=self._words, pages=self._pages, **fields)
+
+    def _runs_on(self, line: str, edges: Edges | None) -> bool:
+        """Whether the sentence at the end of a block goes on in the next block, which opens with this line."""
+        last = self._parts[-1]
+        if last in ("of", "the", "and", "to", "in") or (line[0].islower() and last[-1] not in ".!?"):
+            return True
+        # Prose that fills the last line of a column goes on at the top of the next, or on the next page.
+        is_elsewhere = self._top is None or (edges is not None and edges[1] < self._top)
+        lines = [*self._lines[-2:], line]
+        return (
+            is_elsewhere
+            and last[-1].isalpha()
+            and len(lines) == 3
+            and min(map(len, lines)) > 0.75 * max(map(len, lines))
+            and all("\t" not in one and sum(map(str.islower, one.split())) > 1 for one in lines)
+        )
 
     def _boxes(self, piece: Piece) -> tuple[Box, ...]:
-        return (Box(len(self._pages), *piece.edges),) if piece.edges else ()
+        if not piece.edges:
+            return ()
+        return (Box(self._pages[-1].number, *(self._place(piece.edges) if self._place else piece.edges)),)
 
     def _add_word(self, piece: Piece) -> None:
         gap = self._gap if self._last else ""
-        if gap == "\n\n" and _runs_on(self._parts[-1], piece.text):
-            gap = "\n"  # The sentence goes on in the next column or on the next page.
         start = self._size + len(gap)
         self._parts += [gap, piece.text]
         self._size, self._gap, self._last = start + len(piece.text), " ", piece
@@ -114,11 +163,6 @@ def _words_of(piece: Piece) -> list[Piece]:
     """A piece may hold a whole line. Each of its words then gets the line's box."""
     texts = piece.text.split()
     return [piece] if texts == [piece.text] else [piece._replace(text=text) for text in texts]
-
-
-def _runs_on(last: str, first: str) -> bool:
-    """Whether the last word of a block and the first of the next are in one sentence."""
-    return last in ("of", "the", "and", "to", "in") or (first[0].islower() and last[-1] not in ".!?")
 
 
 def _joining_head(first: str, second: str, same_paragraph: bool) -> str | None:

@@ -9,7 +9,8 @@ from lxml import etree
 from gritner.document import Document
 from gritner.errors import option
 from gritner.formats.base import Format
-from gritner.formats.pages.builder import Edges, PageBuilder, Piece, around, number, picture_beside, share
+from gritner.formats.pages.builder import PageBuilder, Piece, around, number, picture_beside, share
+from gritner.formats.pages.geometry import Edges
 from gritner.formats.source import Source
 from gritner.formats.xml import Element
 

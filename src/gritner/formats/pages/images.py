@@ -11,8 +11,9 @@ from gritner.document import Document
 from gritner.formats.base import Format
 from gritner.formats.limits import MAX_IMAGE_PIXELS
 from gritner.formats.pages.builder import PICTURE_SUFFIXES, PageBuilder
-from gritner.formats.pages.recognition import Recogniser
-from gritner.formats.pages.tsv import Row, add_rows
+from gritner.formats.pages.geometry import turned_size
+from gritner.formats.pages.recognition import Recogniser, placing
+from gritner.formats.pages.scans import Reading
 from gritner.formats.source import Source
 from gritner.parallel import ordered_map, usable_cores
 from gritner.progress import track
@@ -86,8 +87,7 @@ def _page_count(image: "Image") -> int:
     return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
 
 
-def _jobs(source: Source) -> Iterator[Callable[[], list[Row]]]:
-    recogniser = Recogniser(source)
+def _jobs(source: Source, recogniser: Recogniser) -> Iterator[Callable[[], Reading]]:
     with _opened(source) as image:
         last = _page_count(image)
         for page in range(1, last):
@@ -97,11 +97,12 @@ def _jobs(source: Source) -> Iterator[Callable[[], list[Row]]]:
 
 
 def read(source: Source) -> Iterator[Document]:
-    builder = PageBuilder(source)
-    for rows in track(ordered_map(lambda job: job(), _jobs(source), usable_cores()), "Recognising", "pages"):
-        edges = rows[0].edges if rows else None
-        builder.page(edges, source.identity()["source"])
-        add_rows(builder, rows)
+    builder, recogniser = PageBuilder(source), Recogniser(source)
+    readings = ordered_map(lambda job: job(), _jobs(source, recogniser), usable_cores())
+    for page, reading in enumerate(track(readings, "Recognising", "pages"), 1):
+        builder.page([*map(float, turned_size(reading.size, reading.quarters))], source.identity()["source"])
+        recogniser.add(builder, page, reading.words(), placing(reading))
+    recogniser.report()
     yield builder.document()
 
 

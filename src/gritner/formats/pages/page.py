@@ -9,7 +9,8 @@ from typing import NamedTuple
 from gritner.document import Document, Entity, overlapping
 from gritner.formats import xml
 from gritner.formats.base import Format, Notes
-from gritner.formats.pages.builder import Edges, PageBuilder, Piece, around, number, picture_beside, share
+from gritner.formats.pages.builder import PageBuilder, Piece, around, number, picture_beside, share
+from gritner.formats.pages.geometry import Edges
 from gritner.formats.source import Source
 from gritner.formats.spans import in_order
 from gritner.formats.xml import Element

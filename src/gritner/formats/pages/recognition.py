@@ -1,49 +1,121 @@
-"""Recognising pages with Tesseract. The pages of a file are cached, so that a long job resumes."""
+"""Recognising a file's pages. They are cached, so that a long job resumes, and those that fail are named."""
 
 import hashlib
-import io
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
+from gritner.errors import option
 from gritner.formats import tesseract
-from gritner.formats.pages.tsv import Row, parse_row
+from gritner.formats.pages import scans
+from gritner.formats.pages.builder import PageBuilder
+from gritner.formats.pages.geometry import Edges, turned
+from gritner.formats.pages.scans import Reading
+from gritner.formats.pages.tsv import Row, add_rows
 from gritner.formats.source import Source
+from gritner.progress import log
 from gritner.storage import cache_path, replacing
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+_METHOD_VERSION = 2  # Raise it when a page would be read differently.
+_reported: WeakSet[Source] = WeakSet()  # A folder's scans are read twice: ahead of their turn, and in it.
+
+
+def placing(reading: Reading, scale: float = 1) -> Callable[[Edges], Edges]:
+    """From the upright picture to the page as its file holds it, which is how it is shown."""
+
+    def place(edges: Edges) -> Edges:
+        left, top, right, bottom = (
+            round(edge * scale, 2) for edge in turned(edges, reading.size, -reading.quarters)
+        )
+        return left, top, right, bottom
+
+    return place
+
 
 class Recogniser:
     def __init__(self, source: Source) -> None:
-        self._source, self._pack = source, tesseract.pack_for(source.options.language)
-        with source.path().open("rb") as file:
-            self._key = hashlib.file_digest(file, "sha256").hexdigest(), self._pack, tesseract.version()
+        self._source = source
+        self._empty: list[int] = []
+        self._illegible: list[int] = []
+        self._may_be_fraktur = False
 
-    def job(self, page: int, draw: Callable[[], "Image"]) -> Callable[[], list[Row]]:
+    @cached_property
+    def _pack(self) -> str:
+        return tesseract.pack_for(self._source.options.language)
+
+    @cached_property
+    def _key(self) -> tuple[object, ...]:
+        with self._source.path().open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        return digest, self._pack, scans.fraktur_pack(self._pack), tesseract.version(), _METHOD_VERSION
+
+    def job(self, page: int, draw: Callable[[], "Image"]) -> Callable[[], Reading]:
         """The page is drawn now, unless it is in the cache. The function returned may run in any thread."""
+        pack = self._pack
         # What came through a pipe or a request leaves no trace.
-        saved = None if self._source.is_pipe else cache_path("pages", *self._key, page).with_suffix(".tsv")
-        known = None
-        with suppress(FileNotFoundError):
-            known = saved.read_text("utf-8") if saved else None
-        image = draw() if known is None else None
+        saved = None if self._source.is_pipe else cache_path("pages", *self._key, page).with_suffix(".json")
+        if saved:
+            with suppress(FileNotFoundError):
+                known = Reading(*json.loads(saved.read_bytes()))
+                return lambda: known
+        image = draw()
 
-        def recognise() -> list[Row]:
-            table = self._table(image, page) if image else known or ""
-            if image and saved:
+        def recognise() -> Reading:
+            try:
+                reading = scans.best_reading(image, pack)
+            except tesseract.RecognitionError as error:
+                raise self._source.error(f"page {page}: {error}") from error
+            if saved:
                 saved.parent.mkdir(0o700, parents=True, exist_ok=True)  # It holds the user's text.
                 with replacing(saved) as draft:
-                    draft.write_text(table, "utf-8")
-            return [parse_row(line.split("\t")) for line in table.split("\n")[1:] if line]
+                    draft.write_text(json.dumps(reading))
+            return reading
 
         return recognise
 
-    def _table(self, image: "Image", page: int) -> str:
-        picture = io.BytesIO()
-        image.save(picture, "TIFF", dpi=image.info.get("dpi", (0, 0)), compression="packbits")
-        try:
-            return tesseract.recognize(picture.getvalue(), self._pack)
-        except tesseract.RecognitionError as error:
-            raise self._source.error(f"page {page}: {error}") from error
+    def add(
+        self,
+        builder: PageBuilder,
+        page: int,
+        words: Sequence[Row],
+        place: Callable[[Edges], Edges],
+        is_whole_page: bool = True,
+    ) -> None:
+        """Gibberish is left out, since a tagger would find names in it. An illustration is expected to give some."""
+        if not words:
+            self._empty += [page] * is_whole_page
+        elif not scans.is_legible(words):
+            self._illegible += [page] * is_whole_page
+        if words and is_whole_page and scans.confidence(words) < scans.SURE:
+            self._may_be_fraktur |= self._pack in scans.FRAKTUR_PACKS and not scans.fraktur_pack(self._pack)
+        add_rows(builder, words if scans.is_legible(words) else scans.sure_lines(words), place)
+
+    def report(self) -> None:
+        if self._source in _reported:
+            return
+        _reported.add(self._source)
+        if self._empty:
+            log.warning("%s: no text was found on %s", self._source, pages_named(self._empty))
+        if self._illegible:
+            log.warning(
+                "%s: OCR gave gibberish on %s, which was left out; check %s and the scan",
+                *(self._source, pages_named(self._illegible), option("language")),
+            )
+        if self._may_be_fraktur:
+            log.warning("%s: if this is set in Fraktur, `apt install tesseract-ocr-frk` helps", self._source)
+
+
+def pages_named(numbers: Sequence[int]) -> str:
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1][1:] = [number]
+        else:
+            runs.append([number])
+    return "page" + "s" * (len(numbers) > 1) + " " + ", ".join("-".join(map(str, run)) for run in runs)

@@ -1,14 +1,15 @@
 """Tesseract's TSV, with or without its header."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from gritner.document import Document
 from gritner.formats.base import Format
 from gritner.formats.columns import split_cells
-from gritner.formats.pages.builder import Edges, PageBuilder, Piece, picture_beside, share, sized
+from gritner.formats.pages.builder import PageBuilder, Piece, picture_beside, share, sized
+from gritner.formats.pages.geometry import Edges
 from gritner.formats.source import Source
 from gritner.formats.streams import suffix_of
 
@@ -31,19 +32,14 @@ def parse_row(cells: list[str]) -> Row:
     return Row(level, tuple(place), sized(cells[6:10]), share(cells[10], 100), " ".join(cells[11:]))
 
 
-def add_rows(builder: PageBuilder, rows: Iterable[Row], scale: float = 1) -> None:
-    """The words of one page. Their coordinates are multiplied by `scale`."""
+def add_rows(
+    builder: PageBuilder, rows: Iterable[Row], place: Callable[[Edges], Edges] | None = None
+) -> None:
+    """The words of one page."""
     for _, paragraph in groupby(rows, lambda row: row.place[:3]):
         builder.paragraph()
         for _, line in groupby(paragraph, lambda row: row.place):
-            builder.line(Piece(row.text, _scaled(row.edges, scale), row.confidence) for row in line)
-
-
-def _scaled(edges: Edges | None, scale: float) -> Edges | None:
-    if edges is None:
-        return None
-    left, top, right, bottom = (round(edge * scale, 2) for edge in edges)
-    return left, top, right, bottom
+            builder.line([Piece(row.text, row.edges, row.confidence) for row in line], place)
 
 
 def _first_row(source: Source) -> tuple[int, str] | None:

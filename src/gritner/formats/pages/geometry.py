@@ -1,0 +1,52 @@
+"""Rectangles on a page, measured from its top left corner."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+Edges = tuple[float, float, float, float]  # Left, top, right, bottom.
+Size = tuple[float, float]  # Width and height.
+
+# Gaps, in heights of a line. No space between words is wider than the first, even in justified type.
+_CELL_GAP, _NARROW_CELL_GAP = 2.5, 0.7
+_UNEVEN = 2.5  # A line's spaces are stretched alike, so a gap this many times the usual one is no space.
+
+
+def enclosing(boxes: Iterable[Edges]) -> Edges:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def turned_size(size: Size, quarters: int) -> Size:
+    return (size[1], size[0]) if quarters % 2 else size
+
+
+def turned(edges: Edges, size: Size, quarters: int) -> Edges:
+    """Where a rectangle lies once its page, of this size, is turned clockwise."""
+    width, height = size
+    for _ in range(quarters % 4):
+        edges = height - edges[3], edges[0], height - edges[1], edges[2]
+        width, height = height, width
+    return edges
+
+
+def on_one_line(one: Edges, other: Edges) -> bool:
+    return min(one[3], other[3]) - max(one[1], other[1]) >= min(one[3] - one[1], other[3] - other[1]) / 2
+
+
+def one_above_other(one: Edges, other: Edges) -> bool:
+    """Whether they share some of the page's width."""
+    return one[0] < other[2] and other[0] < one[2]
+
+
+def cell_starts(words: Sequence[Edges], is_exact: bool) -> list[int]:
+    """Which words of a line stand too far from the word before to belong with it.
+
+    An OCR engine's boxes are not exact: they hug the ink, and leave out what it could not read.
+    """
+    gaps = [max(word[0] - last[2], last[0] - word[2]) for last, word in pairwise(words)]
+    if not gaps or (height := max([word[3] - word[1] for word in words])) <= 0:
+        return []
+    limit = _CELL_GAP * height
+    if is_exact and len(gaps) > 1 and max(gaps) > _NARROW_CELL_GAP * height:
+        limit = min(limit, max(_NARROW_CELL_GAP * height, _UNEVEN * sorted(gaps)[len(gaps) // 4]))
+    return [at for at, gap in enumerate(gaps, 1) if gap > limit]

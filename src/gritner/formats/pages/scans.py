@@ -1,0 +1,98 @@
+"""Reading one picture of a page as well as Tesseract can: upright, and in the right type."""
+
+import io
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+from gritner.formats import tesseract
+from gritner.formats.pages.geometry import Size
+from gritner.formats.pages.tsv import Row, parse_row
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# Tesseract's mean confidence in a page's characters. Clean print has over 0.9, print with a fifth of its
+# characters misread has about 0.5, and print that is upside down or mirrored has under 0.3.
+SURE, LEGIBLE = 0.8, 0.5
+FRAKTUR_PACKS = {"deu": ("deu_latf", "frk")}  # Tesseract 5.4 renamed it.
+_FEW_WORDS = 10  # Too few to show which way their lines run.
+
+
+class Reading(NamedTuple):
+    table: str  # Tesseract's TSV.
+    size: Size  # Of the picture as it was read.
+    quarters: int  # The clockwise turns that brought it upright.
+
+    def words(self) -> list[Row]:
+        rows = (parse_row(line.split("\t")) for line in self.table.split("\n")[1:] if line)
+        return [row for row in rows if row.text.strip()]
+
+
+def confidence(words: Sequence[Row]) -> float:
+    total = sum(len(word.text) for word in words)
+    return sum(len(word.text) * (word.confidence or 0) for word in words) / max(total, 1)
+
+
+def _sure_letters(words: Sequence[Row]) -> int:
+    """Specks and rules are read with confidence too, but as single characters."""
+    sizes = (sum(map(str.isalnum, word.text)) for word in words if (word.confidence or 0) > SURE)
+    return sum(size for size in sizes if size > 2) + sum(
+        len(word.text) for word in words if (word.confidence or 0) > SURE and word.text >= "\u2e80"
+    )
+
+
+def is_legible(words: Sequence[Row]) -> bool:
+    return confidence(words) >= LEGIBLE and _sure_letters(words) > 0
+
+
+def sure_lines(words: Sequence[Row]) -> list[Row]:
+    """What is worth keeping of a page of gibberish, such as the caption of an engraving."""
+    lines = (list(line) for _, line in groupby(words, lambda word: word.place))
+    return [word for line in lines if confidence(line) > SURE and _sure_letters(line) > 7 for word in line]
+
+
+def _is_sideways(words: Sequence[Row]) -> bool:
+    """Tesseract reads lines that run down the page, but in one direction only, and out of order."""
+    boxes = [word.edges for word in words if word.edges and len(word.text) > 2]
+    return sum(bottom - top > right - left for left, top, right, bottom in boxes) > len(boxes) / 2
+
+
+def _merit(reading: Reading) -> float:
+    words = reading.words()
+    return _sure_letters(words) * confidence(words) / (2 if _is_sideways(words) else 1)
+
+
+def _reading(image: "Image", pack: str, quarters: int) -> Reading:
+    dpi, picture = image.info.get("dpi", (0, 0)), io.BytesIO()
+    upright = image.rotate(-90 * quarters, expand=True) if quarters else image
+    upright.save(picture, "TIFF", dpi=dpi, compression="packbits")
+    return Reading(tesseract.recognize(picture.getvalue(), pack), upright.size, quarters)
+
+
+def _other_turns(words: Sequence[Row]) -> tuple[int, ...]:
+    if _is_sideways(words):
+        return (3, 1) if confidence(words) > SURE else (1, 3)
+    if is_legible(words) and confidence(words) > (SURE if len(words) < _FEW_WORDS else LEGIBLE):
+        return ()
+    return (2, 1, 3) if len(words) < _FEW_WORDS else (2,)
+
+
+def fraktur_pack(pack: str) -> str | None:
+    return next((one for one in FRAKTUR_PACKS.get(pack, ()) if one in tesseract.installed_packs()), None)
+
+
+def best_reading(image: "Image", pack: str) -> Reading:
+    """A clean, upright page is read once."""
+    darkest, lightest = image.getextrema()
+    if darkest == lightest:
+        return Reading("", image.size, 0)
+    best = _reading(image, pack, 0)
+    for quarters in _other_turns(best.words()):
+        best = max(best, _reading(image, pack, quarters), key=_merit)
+        if best.quarters and confidence(best.words()) > SURE:
+            break
+    if confidence(best.words()) < SURE and (fraktur := fraktur_pack(pack)):
+        other = _reading(image, fraktur, best.quarters)
+        best = max(best, other._replace(table=other.table.replace("ſ", "s")), key=_merit)
+    return best
