@@ -40,6 +40,10 @@ class Text(NamedTuple):
     ends: list[str]  # What follows each line.
 
 
+def unzipped(path: Path) -> str:
+    return gzip.decompress(path.read_bytes()).decode(errors="replace")
+
+
 def block_of(words: list[str], in_name: list[bool] | None = None, is_name: bool = False) -> Block:
     """A full stop ends a sentence whatever the layout says, so what follows one does not count."""
     follows = [
@@ -86,7 +90,9 @@ def gum(data: Path, held_out: bool) -> Iterator[list[Block]]:
 
 def wikipedia(data: Path, held_out: bool) -> Iterator[list[Block]]:
     [dump] = (data / "wiki_dumps").glob("enwiki-latest*")
-    for number, page in enumerate(re.findall("<text[^>]*>(.*?)</text>", bz2.open(dump, "rt").read(), re.S)):
+    for number, page in enumerate(
+        re.findall("<text[^>]*>(.*?)</text>", bz2.decompress(dump.read_bytes()).decode(), re.S)
+    ):
         if (number % 5 == 0) == held_out and len(page) > 2000:
             marked = re.sub(r"(?s)<ref[^>]*/>|<ref.*?</ref>|\{\|.*?\|\}", "", html.unescape(page))
             marked = re.sub(r"\[\[(?:File|Image|Category):.*", "", marked[:6000] + "\n" + marked[-9000:])
@@ -98,7 +104,7 @@ def lists(data: Path, held_out: bool, count: int, rng: random.Random) -> Iterato
     """Real names in lists, rows and address blocks."""
     names = {}
     for kind in ("per.freebase_politician", "loc.wikipedia", "loc.freebase_country", "org.wikipedia"):
-        lines = gzip.open(data / f"names/typed/{kind}.txt.gz", "rt", errors="replace").read().splitlines()
+        lines = unzipped(data / f"names/typed/{kind}.txt.gz").splitlines()
         names[kind] = [one for one in lines[held_out::2] if 2 < len(one.strip()) < 45]
     person, town, country, firm = (lambda one=one: rng.choice(one) for one in names.values())
 
@@ -108,16 +114,23 @@ def lists(data: Path, held_out: bool, count: int, rng: random.Random) -> Iterato
     def word() -> str:
         return rng.choice(firm().split())
 
+    def surname_first() -> str:
+        return ", ".join(person().rsplit(" ", 1)[::-1])
+
+    def short_name() -> str:
+        return min(person(), person(), person(), key=len)
+
     def row(*cells):
         separator = rng.choice([" ", " ", ", ", " - ", ": ", "\t"])
         return lambda: separator.join(cell() for cell in cells)
 
     for _ in range(count):
-        name = rng.choice([person, person, person, town, country, firm, lambda: person().split()[-1]])
+        name = rng.choice([person, person, short_name, short_name, surname_first, town, country, firm])
         items = rng.choice(
             [
                 [name] * rng.randint(2, 12),
                 [name] * rng.randint(2, 5),
+                [name] * rng.randint(2, 3),
                 [rng.choice([word, town, country])] * rng.randint(3, 5),
                 [lambda: f"{word()}: {rng.choice([person, town, firm])()}"] * rng.randint(2, 6),
                 [row(name, *[number] * rng.randint(1, 4))] * rng.randint(2, 8),
@@ -131,9 +144,11 @@ def lists(data: Path, held_out: bool, count: int, rng: random.Random) -> Iterato
         )
         bullet = rng.choice(["", "", "", "", "", "- ", "* ", "• ", "{}. ", "{}) "])
         texts = [bullet.format(place) + item() for place, item in enumerate(items, 1)]
+        if rng.random() < 0.1:
+            texts = [text.upper() for text in texts]
         if rng.random() < 0.15:
             texts.insert(0, " ".join(word() for _ in range(rng.randint(2, 5))))
-        elif rng.random() < 0.5:
+        elif rng.random() < 0.35:
             lead = " ".join([word(), *(word().lower() for _ in range(rng.randrange(4)))])
             texts.insert(0, lead + rng.choice([":", ":", ",", ""]))
         yield [block_of(text.split(" "), is_name=True) for text in texts if all(text.split(" "))]
@@ -141,7 +156,7 @@ def lists(data: Path, held_out: bool, count: int, rng: random.Random) -> Iterato
 
 def printed(path: Path) -> Iterator[Text]:
     """HIPE's lines. Those that may end an item are not known, and do not count."""
-    for part in gzip.open(path, "rt").read().split("# hipe2022:document_id")[1:]:
+    for part in unzipped(path).split("# hipe2022:document_id")[1:]:
         rows = [row for line in part.split("\n") if len(row := line.split("\t")) == 10]
         text, line = Text([], []), ""
         for row, after in pairwise(rows):
@@ -230,7 +245,7 @@ def fit(data: Path) -> None:
     ]
     documents = [*gum(data, False), *wikipedia(data, False)]
     documents += [blocks for name in corpora for blocks in labelled(data / name)]
-    items = list(lists(data, False, 20_000, rng))
+    items = list(lists(data, False, 24_000, rng))
     texts = [text for blocks in documents * 4 for text in in_any_style(blocks, items, rng)]
     texts += [text for blocks in documents for block in blocks for text in typed(block, rng)][::2]
     texts += [text for blocks in documents for text in dense_with_names(blocks, items, rng)]

@@ -9,7 +9,7 @@ from gritner.formats import columns, jsonl, name_index, records, spreadsheet, te
 from gritner.formats.annotation import brat, docbin, doccano, hipe, huggingface, label_studio, prodigy, uner
 from gritner.formats.base import Format
 from gritner.formats.encoding import media_type
-from gritner.formats.pages import alto, hocr, images, page, pdf, tsv
+from gritner.formats.pages import alto, hocr, images, mets, page, pdf, tsv
 from gritner.formats.source import Source
 from gritner.formats.tables import reading as tables
 
@@ -19,6 +19,7 @@ FORMATS = (
     pdf.FORMAT,
     tables.EXCEL,
     tables.PARQUET,
+    mets.FORMAT,
     alto.FORMAT,
     page.FORMAT,
     hocr.FORMAT,

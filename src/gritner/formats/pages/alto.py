@@ -31,7 +31,7 @@ _OFFSET = (
 _SCHEMA_LOCATION = "{http://www.w3.org/2001/XMLSchema-instance}schemaLocation"
 
 
-def _pieces(line: Element) -> list[Piece]:
+def pieces_of(line: Element) -> list[Piece]:
     pieces: list[Piece] = []
     for element in line.iterchildren("{*}String", "{*}HYP"):
         get = element.get
@@ -50,15 +50,9 @@ def _pieces(line: Element) -> list[Piece]:
     return pieces
 
 
-def _in_reading_order(page: Element, listed: dict[str, int]) -> list[Element]:
+def _chained(page: Element) -> list[Element]:
+    """The page's blocks, each followed by the one that its IDNEXT names."""
     blocks = list(page.iter("{*}TextBlock"))
-    if listed:
-        return sorted(
-            blocks,
-            key=lambda block: min(
-                listed.get(one.get("ID"), len(listed)) for one in (block, *block.iterancestors())
-            ),
-        )
     by_id = {block.get("ID"): block for block in blocks if block.get("ID")}
     followers = {block.get("IDNEXT") for block in blocks} & by_id.keys()
     ordered: dict[Element, None] = {}
@@ -69,21 +63,40 @@ def _in_reading_order(page: Element, listed: dict[str, int]) -> list[Element]:
     return list(ordered)
 
 
+def reading_order(root: Element) -> dict[str, int]:
+    references = root.iterfind("{*}ReadingOrder//{*}ElementRef")
+    names = dict.fromkeys(name for one in references for name in one.get("REF", "").split())
+    return {name: rank for rank, name in enumerate(names)}
+
+
+def lines_of(page: Element, listed: dict[str, int]) -> list[Element]:
+    """The reading order may list blocks, lines or Strings. A line that it leaves out follows the one above."""
+    if not listed:
+        return [line for block in _chained(page) for line in block.iterchildren("{*}TextLine")]
+    ranks = {}
+    for block in page.iter("{*}TextBlock"):
+        rank = min(listed.get(one.get("ID"), len(listed)) for one in (block, *block.iterancestors()))
+        for line in block.iterchildren("{*}TextLine"):
+            own = [listed[one.get("ID")] for one in line.iter("{*}*") if one.get("ID") in listed]
+            ranks[line] = rank = min(own, default=rank)
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def size_of(page: Element) -> tuple[float | None, float | None]:
+    return number(page.get("WIDTH")), number(page.get("HEIGHT"))
+
+
 def _build(source: Source) -> tuple[Element, PageBuilder]:
     root, builder = xml.parse(source, "alto"), PageBuilder(source)
-    references = [
-        name for one in root.iterfind("{*}ReadingOrder//{*}ElementRef") for name in one.get("REF", "").split()
-    ]
-    listed = {name: rank for rank, name in enumerate(dict.fromkeys(references))}
-    pages = root.findall("{*}Layout/{*}Page")
+    pages, listed = root.findall("{*}Layout/{*}Page"), reading_order(root)
     name = root.findtext("{*}Description/{*}sourceImageInformation/{*}fileName", "").strip()
     image = picture_beside(source, name) if len(pages) == 1 else None
     for page in pages:
-        builder.page((number(page.get("WIDTH")), number(page.get("HEIGHT"))), image)
-        for block in _in_reading_order(page, listed):
+        builder.page(size_of(page), image)
+        for _, lines in groupby(lines_of(page, listed), lambda line: line.getparent()):
             builder.paragraph()
-            for line in block.iterchildren("{*}TextLine"):
-                builder.line(_pieces(line))
+            for line in lines:
+                builder.line(pieces_of(line))
     return root, builder
 
 

@@ -87,6 +87,8 @@ class PageBuilder:
             else:
                 self._lines.append("")
                 self._line_starts.append(None)
+        if len(cells) > 1 and not is_continued and self._gap == "\n" and "\t" in self._lines[-1]:
+            self._breaks.append(self._size + 1)  # One row of a table follows another.
         self._lines.append(text)
         self._line_starts.append(None if is_continued else self._size + 1)
         for position, cell in enumerate(cells):
@@ -99,11 +101,11 @@ class PageBuilder:
 
     def document(self, **fields: Any) -> Document:
         fresh = filter(None, (self._line_starts[number] for number in fresh_lines(self._lines)))
-        fields = self._source.identity() | {"breaks": sorted([*self._breaks, *fresh])} | fields
+        fields = self._source.identity() | {"breaks": sorted({*self._breaks, *fresh})} | fields
         return Document("".join(self._parts), words=self._words, pages=self._pages, **fields)
 
     def _runs_on(self, line: str, edges: Edges | None) -> bool:
-        """Whether the sentence at the end of a block goes on in the next block, which opens with this line."""
+        """Whether the sentence at the end of a block goes on in the block that opens with this line."""
         last = self._parts[-1]
         if last in ("of", "the", "and", "to", "in") or (line[0].islower() and last[-1] not in ".!?"):
             return True

@@ -49,4 +49,10 @@ def cell_starts(words: Sequence[Edges], is_exact: bool) -> list[int]:
     limit = _CELL_GAP * height
     if is_exact and len(gaps) > 1 and max(gaps) > _NARROW_CELL_GAP * height:
         limit = min(limit, max(_NARROW_CELL_GAP * height, _UNEVEN * sorted(gaps)[len(gaps) // 4]))
-    return [at for at, gap in enumerate(gaps, 1) if gap > limit]
+    starts = [at for at, gap in enumerate(gaps, 1) if gap > limit]
+    if is_exact and starts:  # A table's row, then, and a run of so few words is not justified prose.
+        runs = [
+            range(first + 1, last) for first, last in pairwise([0, *starts, len(words)]) if last - first < 5
+        ]
+        starts += [at for run in runs for at in run if gaps[at - 1] > _NARROW_CELL_GAP * height]
+    return sorted(starts)

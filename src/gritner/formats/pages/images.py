@@ -40,10 +40,10 @@ def _opened(source: Source) -> Iterator["Image"]:
             yield image
     except Image.DecompressionBombError as error:
         raise source.error(too_large) from error
+    except Image.UnidentifiedImageError as error:
+        raise source.error("the picture is damaged or of an unknown kind; save it again as PNG") from error
     except (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError) as error:
-        raise source.error(
-            f"the picture is damaged or of an unknown kind ({error}); save it again as PNG"
-        ) from error
+        raise source.error(f"the picture is damaged ({error}); save it again as PNG") from error
 
 
 def _grey(strip: "Image") -> "Image":

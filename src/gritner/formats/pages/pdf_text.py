@@ -1,4 +1,4 @@
-"""The words of a PDF page's text layer and form fields. PDFium is called directly, as this is the hot path."""
+"""The words of a PDF page's text layer and form fields. For speed, PDFium is called directly."""
 
 import ctypes
 import math

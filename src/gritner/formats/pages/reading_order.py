@@ -19,6 +19,7 @@ _LEADING = 1.7  # From one line's top to the next one's, within a paragraph that
 _DOUBLE_LEADING = 2.6
 _GUTTER = 0.5
 _PROSE_CHARACTERS = 14  # A column of shorter lines holds labels or figures.
+_PROSE_SHARE = 0.25  # Of words that begin with a small letter. A column of names has fewer.
 _MAX_DEPTH = 8
 
 
@@ -57,11 +58,27 @@ def cell_of(words: Sequence[Word]) -> Cell:
     return Cell(words, enclosing([word.edges for word in words]))
 
 
+def _tab_stops(line: Sequence[Word]) -> dict[int, int]:
+    """Where each word begins that has more than a space before it, and its place in the line."""
+    gap = _GUTTER * (line[0].edges[3] - line[0].edges[1])
+    return {
+        round(b.edges[0] * 2): at
+        for at, (a, b) in enumerate(pairwise(line), 1)
+        if b.edges[0] - a.edges[2] > gap
+    }
+
+
 def _drawn_lines(words: Sequence[Word]) -> Iterator[list[Cell]]:
+    """A gutter may be no wider than a stretched space, but it is at one place in three lines running."""
     starts = [at for at, (a, b) in enumerate(pairwise(words), 1) if not on_one_line(a.edges, b.edges)]
-    for start, end in pairwise([0, *starts, len(words)] if words else []):
-        line = words[start:end]
-        cuts = cell_starts([word.edges for word in line], is_exact=True)
+    lines = [words[start:end] for start, end in pairwise([0, *starts, len(words)] if words else [])]
+    stops = [{}, {}, *map(_tab_stops, lines), {}, {}]
+    for number, line in enumerate(lines, 2):
+        others = list(pairwise([*stops[number - 2 : number], *stops[number + 1 : number + 3]]))
+        aligned = {
+            at for left, at in stops[number].items() if any(left in a and left in b for a, b in others)
+        }
+        cuts = sorted(aligned.union(cell_starts([word.edges for word in line], is_exact=True)))
         yield [cell_of(line[first:last]) for first, last in pairwise([0, *cuts, len(line)])]
 
 
@@ -104,7 +121,10 @@ def _is_column(strip: list[_Block], is_drawn_apart: bool) -> bool:
     strip = sorted(strip, key=lambda block: block.edges[1])
     lines = [line for block in strip for line in block.lines]
     texts = [line.text for line in lines]
-    if median(map(len, texts)) < _PROSE_CHARACTERS:
+    initials = [word.text[0] for line in lines for word in line.words]
+    if median(map(len, texts)) < _PROSE_CHARACTERS or sum(
+        one.isalpha() and not one.isupper() for one in initials
+    ) < _PROSE_SHARE * len(initials):
         return False
     joints = range(1, len(lines)) if is_drawn_apart else [*accumulate(len(one.lines) for one in strip)][:-1]
     fresh = set(fresh_lines(texts))

@@ -87,7 +87,7 @@ class Recogniser:
         place: Callable[[Edges], Edges],
         is_whole_page: bool = True,
     ) -> None:
-        """Gibberish is left out, since a tagger would find names in it. An illustration is expected to give some."""
+        """Gibberish is left out, since a tagger would find names in it."""
         if not words:
             self._empty += [page] * is_whole_page
         elif not scans.is_legible(words):

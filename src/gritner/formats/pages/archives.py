@@ -1,0 +1,76 @@
+"""The XML files in a tar or zip archive, unpacked within limits. No name in it leads outside the folder."""
+
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+from typing import IO
+
+from gritner.formats.limits import FREELY_EXPANDED_BYTES, MAX_EXPANSION, MAX_WHOLE_FILE_BYTES
+from gritner.formats.source import Source
+
+MAX_MEMBERS = 100_000
+MAX_UNPACKED_BYTES = 10_000_000_000
+SUFFIXES = (".tar", ".zip")
+
+
+def is_archive(source: Source) -> bool:
+    return source.head[257:262] == b"ustar" or source.head.startswith(b"PK\x03\x04")
+
+
+def _members(source: Source) -> Iterator[tuple[str, int, IO[bytes] | None]]:
+    """Each entry's name, its size and, if it is a plain file, its content. Neither library reads past the size."""
+    if source.head.startswith(b"PK"):
+        with zipfile.ZipFile(source.path()) as archive:
+            for entry in archive.infolist():
+                with archive.open(entry) as content:
+                    yield entry.filename, entry.file_size, None if entry.is_dir() else content
+    else:
+        with source.open() as stream, tarfile.open(fileobj=stream, mode="r|", bufsize=1 << 16) as tar:
+            for member in tar:
+                yield member.name, member.size, tar.extractfile(member) if member.isfile() else None
+
+
+def _unpack(source: Source, folder: Path) -> None:
+    packed = (source.path() if source.is_pipe else Path(source.name)).stat().st_size
+    allowed, total = min(max(FREELY_EXPANDED_BYTES, MAX_EXPANSION * packed), MAX_UNPACKED_BYTES), 0
+    for count, (name, size, content) in enumerate(_members(source), 1):
+        if count > MAX_MEMBERS:
+            raise source.error(f"it has more than {MAX_MEMBERS:,} entries; unpack it first")
+        parts = [
+            one for one in PureWindowsPath(name).parts if one != ".." and not PureWindowsPath(one).anchor
+        ]
+        is_xml = name.lower().endswith((".xml", ".alto", ".mets", ".xml.gz"))
+        if content is None or not is_xml or parts[-1].startswith("._"):
+            continue
+        if size > MAX_WHOLE_FILE_BYTES:
+            raise source.error(
+                f"{name} is larger than the limit of {MAX_WHOLE_FILE_BYTES:,} bytes; divide it"
+            )
+        if (total := total + size) > allowed:
+            raise source.error(f"it expands to more than {allowed:,} bytes; if you trust it, unpack it first")
+        path = folder.joinpath(*parts)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.read(size))
+
+
+@contextmanager
+def unpacked(source: Source) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="gritner-") as folder:
+        try:
+            _unpack(source, Path(folder))
+        except (
+            tarfile.TarError,
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            OSError,
+            RuntimeError,
+            ValueError,
+        ) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise source.error(f"this archive cannot be unpacked ({reason}); unpack it yourself") from error
+        yield Path(folder)
