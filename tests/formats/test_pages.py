@@ -59,6 +59,38 @@ def test_a_sentence_runs_on_into_the_next_block(write):
     assert only(write("a.tsv", blocks)).text == "The Bank of\nEngland fell.\n\nSo"
 
 
+def test_prose_that_fills_a_column_goes_on_in_the_next(write):
+    lines = [
+        "The board met on Monday and it heard",
+        "a long report on the ferry from Ada",
+        "Byron, who had been away all year.",
+    ]
+    rows = tsv(*lines).replace("5\t1\t1\t1\t3", "5\t1\t2\t1\t1")
+    assert "Ada\n\nByron" in only(write("below.tsv", rows)).text
+    document = only(write("beside.tsv", rows.replace("\t60\t8", "\t20\t8")))
+    assert (document.text, document.breaks) == ("\n".join(lines), [])
+
+
+def test_list_items_and_distant_words_are_parted(write):
+    document = only(
+        write(
+            "a.tsv", tsv("Present:", "Nora Price", "Edgar Moss", "Hugo Lind").replace("\t20\t80", "\t300\t80")
+        )
+    )
+    assert [document.text[at:].split()[0] for at in document.breaks] == ["Nora", "Edgar", "Hugo", "Lind"]
+
+
+@pytest.mark.parametrize("order", ["b2 b1", "l3 l1", "l3 l1 l2", "s3 s1 s2"])
+def test_an_alto_reading_order_may_list_blocks_lines_or_strings(write, order):
+    lines = [f'<TextLine ID="l{n}"><String ID="s{n}" CONTENT="Line {n}."/></TextLine>' for n in (1, 2, 3)]
+    references = "".join(f'<ElementRef REF="{name}"/>' for name in order.split())
+    content = (
+        f"<alto><ReadingOrder><OrderedGroup>{references}</OrderedGroup></ReadingOrder><Layout><Page>"
+        f'<TextBlock ID="b1">{lines[0]}{lines[1]}</TextBlock><TextBlock ID="b2">{lines[2]}</TextBlock></Page></Layout></alto>'
+    )
+    assert only(write("a.xml", content)).text == "Line 3.\n\nLine 1.\nLine 2."
+
+
 def test_in_tsv_quotes_and_null_are_words(write):
     assert only(write("a.tsv", tsv('"Dear NA null', 'sir," "Hi,"'))).text == '"Dear NA null\nsir," "Hi,"'
 
@@ -177,7 +209,7 @@ def test_xml_never_loads_an_external_entity(write):
     [
         ("a.xml", ALTO[:400], "damaged"),
         ("a.xml", "<alto>" + "<a>" * 5000 + "</a>" * 5000 + "</alto>", "damaged"),
-        ("a.xml", "<mets/>", "neither ALTO nor PAGE"),
+        ("a.xml", "<mets/>", "names no ALTO page"),
         ("a.hocr", HOCR[:400], "cut short"),
         ("a.hocr", HOCR.replace("Rome", "<b>" * 5000 + "Rome"), "nested"),
         ("a.html", "<html><body>Hello</body></html>", "not hOCR"),

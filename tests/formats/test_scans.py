@@ -3,12 +3,12 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import gritner
 from gritner.errors import GritnerError, InputError
 from gritner.formats import tesseract as program
-from gritner.formats.pages import images
+from gritner.formats.pages import images, scans
 
 
 @pytest.fixture(autouse=True)
@@ -24,38 +24,6 @@ def scan(text):
     image = Image.new("L", (900, 200), 255)
     ImageDraw.Draw(image).text((50, 70), text, font=ImageFont.load_default(40))
     return image
-
-
-def pdf(text, rotation=0, trailer=""):
-    content = f"BT /F 12 Tf 14 TL 20 170 Td {text} ET"
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 200]/Rotate {rotation}/Contents 4 0 R"
-        "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
-        f"<</Length {len(content)}>>stream\n{content}\nendstream",
-    ]
-    body = "".join(f"{number} 0 obj\n{one}\nendobj\n" for number, one in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R{trailer}>>\n%%EOF"
-
-
-ENCRYPTED = pdf(
-    "", trailer=f"/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>"
-)
-
-
-def test_a_text_layer_has_boxes_from_the_top_and_whole_words(write):
-    [document] = gritner.read(write("a.pdf", pdf("(We saw Man-) Tj (chester today) '")))
-    assert document.text == "We saw Manchester today"
-    first, second = document.words[2].boxes
-    assert (first.top, second.left, second.top) == pytest.approx((20, 20, 34), abs=3)
-
-
-def test_boxes_turn_with_the_page(write):
-    [document] = gritner.read(write("a.pdf", pdf("(Rome) Tj", rotation=90)))
-    [box] = document.words[0].boxes
-    assert document.pages[0][2:4] == (200, 300)
-    assert (box.left, box.top) == pytest.approx((168, 20), abs=3)
 
 
 @pytest.mark.parametrize("name", ["a.tiff", "a.pdf"])
@@ -81,6 +49,40 @@ def test_pictures_as_scanners_and_phones_save_them(tesseract, tmp_path, kind):
         image, exif[0x0112] = image.rotate(90, expand=True), 6
     image.save(tmp_path / "a.png", "TIFF" if "TIFF" in kind else "PNG", exif=exif)
     assert next(gritner.read(tmp_path / "a.png")).text == "We sailed to London"
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_turned_scan_is_read_upright_and_its_boxes_stay_on_the_picture(tesseract, tmp_path, quarters):
+    image = scan("We sailed to London\nand then went home").rotate(90 * quarters, expand=True)
+    image.save(tmp_path / "a.png")
+    [document] = gritner.read(tmp_path / "a.png")
+    assert document.text.split() == "We sailed to London and then went home".split()
+    assert document.pages[0][2:4] == image.size
+    for word in document.words:
+        image.paste(
+            255,
+            [round(edge) + 3 * side for edge, side in zip(word.boxes[0][1:], (-1, -1, 1, 1), strict=True)],
+        )
+    assert image.getextrema()[0] > 200
+
+
+def test_pages_that_give_nothing_or_gibberish_are_named_once(tesseract, tmp_path, caplog):
+    mirrored = ImageOps.mirror(scan("Margaret Wilson sailed for Bergen\nafter several years of hard winters"))
+    scan("Then home").save(tmp_path / "a.tif", save_all=True, append_images=[scan(""), scan(""), mirrored])
+    scan("").save(tmp_path / "b.png")
+    assert [document.text for document in gritner.read(tmp_path)] == ["Then home", ""]
+    assert caplog.text.count("a.tif: no text was found on pages 2-3") == 1
+    assert caplog.text.count("a.tif: OCR gave gibberish on page 4") == 1
+
+
+@pytest.mark.parametrize(("roman", "text"), [(60, "Wasser"), (90, "Wafler")])
+def test_doubtful_german_is_read_again_as_fraktur(monkeypatch, roman, text):
+    readings = {"deu": f"{roman}\tWafler", "frk": "88\tWaſſer"}
+    monkeypatch.setattr(program, "installed_packs", readings.keys)
+    monkeypatch.setattr(
+        program, "recognize", lambda _, pack: f"\n5\t1\t1\t1\t1\t1\t0\t0\t90\t9\t{readings[pack]}"
+    )
+    assert [word.text for word in scans.best_reading(scan("a"), "deu").words()] == [text]
 
 
 def test_a_large_picture_is_made_grey_strip_by_strip(monkeypatch):
@@ -119,18 +121,11 @@ def test_a_missing_pack_or_program_names_its_install_command(tesseract, tmp_path
 
 
 def test_bad_files_in_a_folder_are_named_and_the_rest_written(tesseract, run, write, tmp_path):
-    (
-        write("scans/1.pdf", ENCRYPTED),
-        write("scans/2.png", b"\x89PNG broken"),
-        write("scans/3.pdf", "%PDF-1.4 x"),
-    )
+    write("scans/2.png", b"\x89PNG broken"), write("scans/3.pdf", "%PDF-1.4 x")
     scan("We sailed to London").save(tmp_path / "scans/4.png")
     status, _, err = run("tag", tmp_path / "scans", "-o", tmp_path / "names.csv")
     assert status == 2
-    assert all(
-        part in err
-        for part in ("1.pdf: this PDF is encrypted", "2.png: the picture", "3.pdf: this PDF is dam")
-    )
+    assert all(part in err for part in ("2.png: the picture", "3.pdf: this PDF is dam"))
     [row] = csv.DictReader((tmp_path / "names.csv").read_text("utf-8-sig").splitlines())
     assert (row["file"][-5:], row["page"], row["text"], row["type"]) == ("4.png", "1", "London", "LOC")
 

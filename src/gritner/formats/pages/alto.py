@@ -70,7 +70,7 @@ def reading_order(root: Element) -> dict[str, int]:
 
 
 def lines_of(page: Element, listed: dict[str, int]) -> list[Element]:
-    """The reading order may list blocks, lines or Strings. A line that it leaves out follows the one above."""
+    """The reading order may list blocks, lines or Strings. An unlisted line follows the one above."""
     if not listed:
         return [line for block in _chained(page) for line in block.iterchildren("{*}TextLine")]
     ranks = {}

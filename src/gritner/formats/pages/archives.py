@@ -22,7 +22,7 @@ def is_archive(source: Source) -> bool:
 
 
 def _members(source: Source) -> Iterator[tuple[str, int, IO[bytes] | None]]:
-    """Each entry's name, its size and, if it is a plain file, its content. Neither library reads past the size."""
+    """Each entry's name, its size and, if it is a plain file, its content."""
     if source.head.startswith(b"PK"):
         with zipfile.ZipFile(source.path()) as archive:
             for entry in archive.infolist():

@@ -67,7 +67,11 @@ class PageBuilder:
         """Edges are those of the upright page. `place` takes them to the page as it is stored."""
         words = [word for piece in pieces for word in _words_of(piece)]
         boxes = [word.edges for word in words if word.edges]
-        cuts = cell_starts(boxes, is_exact=False) if len(boxes) == len(words) else []
+        cuts = (
+            cell_starts(boxes, sum([len(word.text) for word in words]), is_exact=False)
+            if len(boxes) == len(words)
+            else []
+        )
         self.row([words[start:end] for start, end in pairwise([0, *cuts, len(words)])], place)
 
     def row(self, cells: list[list[Piece]], place: Callable[[Edges], Edges] | None = None) -> None:

@@ -6,8 +6,9 @@ from itertools import pairwise
 Edges = tuple[float, float, float, float]  # Left, top, right, bottom.
 Size = tuple[float, float]  # Width and height.
 
-# Gaps, in heights of a line. No space between words is wider than the first, even in justified type.
-_CELL_GAP, _NARROW_CELL_GAP = 2.5, 0.7
+# No space between words is wider than the first gap, even in justified type, and no plain space is wider
+# than the second. Each is given in heights of a line and in widths of a character, and the larger counts.
+_CELL_GAP, NARROW_GAP = (2.5, 4.0), (0.6, 1.4)
 _UNEVEN = 2.5  # A line's spaces are stretched alike, so a gap this many times the usual one is no space.
 
 
@@ -38,21 +39,26 @@ def one_above_other(one: Edges, other: Edges) -> bool:
     return one[0] < other[2] and other[0] < one[2]
 
 
-def cell_starts(words: Sequence[Edges], is_exact: bool) -> list[int]:
-    """Which words of a line stand too far from the word before to belong with it.
+def gap_size(words: Sequence[Edges], characters: int, gap: tuple[float, float]) -> float:
+    height = max([word[3] - word[1] for word in words])
+    return max(gap[0] * height, gap[1] * sum([word[2] - word[0] for word in words]) / characters)
+
+
+def cell_starts(words: Sequence[Edges], characters: int, is_exact: bool) -> list[int]:
+    """Which words of a line, of so many characters in all, stand too far from the last to belong with it.
 
     An OCR engine's boxes are not exact: they hug the ink, and leave out what it could not read.
     """
     gaps = [max(word[0] - last[2], last[0] - word[2]) for last, word in pairwise(words)]
-    if not gaps or (height := max([word[3] - word[1] for word in words])) <= 0:
+    if not gaps or not 0 < (narrow := gap_size(words, characters, NARROW_GAP)) < max(gaps):
         return []
-    limit = _CELL_GAP * height
-    if is_exact and len(gaps) > 1 and max(gaps) > _NARROW_CELL_GAP * height:
-        limit = min(limit, max(_NARROW_CELL_GAP * height, _UNEVEN * sorted(gaps)[len(gaps) // 4]))
+    limit = gap_size(words, characters, _CELL_GAP)
+    if is_exact and len(gaps) > 1:
+        limit = min(limit, max(narrow, _UNEVEN * sorted(gaps)[len(gaps) // 4]))
     starts = [at for at, gap in enumerate(gaps, 1) if gap > limit]
     if is_exact and starts:  # A table's row, then, and a run of so few words is not justified prose.
         runs = [
             range(first + 1, last) for first, last in pairwise([0, *starts, len(words)]) if last - first < 5
         ]
-        starts += [at for run in runs for at in run if gaps[at - 1] > _NARROW_CELL_GAP * height]
+        starts += [at for run in runs for at in run if gaps[at - 1] > narrow]
     return sorted(starts)

@@ -26,7 +26,7 @@ class _Page:
     def __init__(self, path: Path, number: int, image: Path | None) -> None:
         with closing(Source(str(path), ReadOptions())) as source:
             root = xml.parse(source, "alto")
-        self.number, self.image = number, image and str(image)
+        self.number, self.image = number, str(image) if image else None
         self.size: Sequence[float | None] | None = None
         self.words: list[tuple[int, int, Piece]] = []  # Each with the numbers of its block and its line.
         self._stretches: dict[str, tuple[int, int]] = {}  # The words in the element with each ID.
@@ -84,7 +84,8 @@ def _mets_among(files: Iterable[Path]) -> list[Path]:
 def _redundant(paths: list[Path], root: Path | None = None) -> tuple[set[Path], set[Path]]:
     """The METS files whose pages another divides into more articles, and all files that they stand for."""
     best: dict[frozenset[Path], tuple[int, Path]] = {}
-    rivals, parts = set(), set()
+    rivals: set[Path] = set()
+    parts: set[Path] = set()
     for path in paths:
         with suppress(InputError):  # Reading it will report that.
             issue = _opened(path, root)
@@ -149,7 +150,7 @@ def _document(source: Source, stretches: Iterable[tuple[_Page, Iterable[int]]], 
 def _articles(source: Source, issue: _Issue) -> Iterator[Document]:
     member = issue.path.relative_to(issue.root).as_posix() if issue.root else ""
     pages = _pages(source, issue, member and f"{member}: ")
-    newspaper, date = issue.structure.issue()
+    newspaper, date = issue.structure.issue(issue.path.name)
     unread = {page: dict.fromkeys(range(len(page.words))) for page in pages.values()}
     prefix = f"{source.identity()['id']}#{member and member + '/'}"
 

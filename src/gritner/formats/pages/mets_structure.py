@@ -16,6 +16,7 @@ _XLINK = "{http://www.w3.org/1999/xlink}"
 _ARTICLE = re.compile(r"article|advert(isement|ising)?|ad|.*notice|obituary|letter|review|editorial")
 _FIGURE = re.compile(r"illustration|picture|photograph|map|table")  # An item if it stands in no article.
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)")
+_DATE_IN_NAME = re.compile(r"(?<!\d)(1[6-9]\d\d|20\d\d)-?(0[1-9]|1[0-2])-?(0[1-9]|[12]\d|3[01])(?!\d)")
 _DAY_FIRST = re.compile(r"(\d\d)\.(\d\d)\.(\d{4})")
 
 
@@ -64,7 +65,7 @@ class Structure:
         self.addresses: dict[str, str] = {}
         self._texts: dict[str, None] = {}
         for file in root.iterfind("{*}fileSec//{*}file"):
-            place = next(file.iterchildren("{*}FLocat"), {})
+            place: Element = next(file.iterchildren("{*}FLocat"), {})
             address = place.get(f"{_XLINK}href") or place.get("LOCREF") or place.get("href") or ""
             self.addresses[file.get("ID")] = address
             kind = file.get("MIMETYPE", "").lower()
@@ -74,7 +75,8 @@ class Structure:
 
     def sheets(self) -> list[Sheet]:
         """In order. Where the file has no physical map, each of its texts is a page."""
-        sheets, seen = [], set()
+        sheets: list[Sheet] = []
+        seen: set[str] = set()
         pending = [division for one in self._physical[:1] for division in one.iterchildren("{*}div")][::-1]
         while pending:
             division = pending.pop()
@@ -134,8 +136,11 @@ class Structure:
         for part in self._logical[:1]:
             walk(part, None)
         # A page that several articles share, with nothing to say where each lies, belongs to none.
-        sharers = Counter(area for item in items for area in set(item.areas) if area.first is None)
-        return [item._replace(areas=[one for one in item.areas if sharers[one] < 2]) for item in items]
+        sharers = Counter(file for item in items for file in {area.file for area in item.areas})
+        return [
+            item._replace(areas=[one for one in item.areas if one.first or sharers[one.file] == 1])
+            for item in items
+        ]
 
     def _records_of(self, division: Element) -> list[Element]:
         return [self._records[name] for name in division.get("DMDID", "").split() if name in self._records]
@@ -148,7 +153,7 @@ class Structure:
                 return title
         return division.get("LABEL") or None
 
-    def issue(self) -> tuple[str | None, str | None]:
+    def issue(self, file_name: str) -> tuple[str | None, str | None]:
         """The title of the whole, and its date: in ISO 8601, if it is plain how it is written."""
         outer = [
             one
@@ -171,7 +176,8 @@ class Structure:
                 return title, "-".join(match.groups())
             if match := _DAY_FIRST.fullmatch(date):
                 return title, "-".join(match.groups()[::-1])
-        return title, next(iter(dates), None)
+        named = _DATE_IN_NAME.search(file_name)
+        return title, next(iter(dates), named and "-".join(named.groups()))
 
 
 def locate(address: str, mets: Path, root: Path | None = None) -> Path | None:

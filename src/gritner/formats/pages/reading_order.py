@@ -11,7 +11,15 @@ from itertools import accumulate, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from gritner.formats.pages.geometry import Edges, cell_starts, enclosing, on_one_line, one_above_other
+from gritner.formats.pages.geometry import (
+    NARROW_GAP,
+    Edges,
+    cell_starts,
+    enclosing,
+    gap_size,
+    on_one_line,
+    one_above_other,
+)
 from gritner.layout import fresh_lines
 
 # Distances, in heights of a line.
@@ -58,9 +66,13 @@ def cell_of(words: Sequence[Word]) -> Cell:
     return Cell(words, enclosing([word.edges for word in words]))
 
 
+def _measures(line: Sequence[Word]) -> tuple[list[Edges], int]:
+    return [word.edges for word in line], sum([len(word.text) for word in line])
+
+
 def _tab_stops(line: Sequence[Word]) -> dict[int, int]:
     """Where each word begins that has more than a space before it, and its place in the line."""
-    gap = _GUTTER * (line[0].edges[3] - line[0].edges[1])
+    gap = gap_size(*_measures(line), NARROW_GAP)
     return {
         round(b.edges[0] * 2): at
         for at, (a, b) in enumerate(pairwise(line), 1)
@@ -78,7 +90,7 @@ def _drawn_lines(words: Sequence[Word]) -> Iterator[list[Cell]]:
         aligned = {
             at for left, at in stops[number].items() if any(left in a and left in b for a, b in others)
         }
-        cuts = sorted(aligned.union(cell_starts([word.edges for word in line], is_exact=True)))
+        cuts = sorted(aligned.union(cell_starts(*_measures(line), is_exact=True)))
         yield [cell_of(line[first:last]) for first, last in pairwise([0, *cuts, len(line)])]
 
 
