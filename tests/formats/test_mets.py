@@ -21,7 +21,7 @@ def alto(**blocks):
     content = "".join(
         f'<TextBlock ID="{name}">{"".join(lines(name, text))}</TextBlock>' for name, text in blocks.items()
     )
-    return f'<alto><Layout><Page ID="P" WIDTH="50" HEIGHT="90"><PrintSpace>{content}</PrintSpace></Page></Layout></alto>'
+    return f'<alto><Layout><Page ID="P" WIDTH="50" HEIGHT="90">{content}</Page></Layout></alto>'
 
 
 def area(file, begin, end=None):
@@ -39,7 +39,8 @@ def mets(logical, areas=("", ""), links="", address="file://./text/"):
         for n in (1, 2)
     )
     return f"""<mets xmlns="http://www.loc.gov/METS/" xmlns:x="http://www.w3.org/1999/xlink">
-    <dmdSec ID="d0"><titleInfo><title>The Lantern</title></titleInfo><dateIssued>03.04.1901</dateIssued></dmdSec>
+    <dmdSec ID="d0"><titleInfo><title>The Lantern</title></titleInfo>
+    <dateIssued>03.04.1901</dateIssued></dmdSec>
     <dmdSec ID="d1"><titleInfo><nonSort>The</nonSort><title>Ferry</title></titleInfo></dmdSec>
     <fileSec><fileGrp>{files}</fileGrp></fileSec>
     <structMap TYPE="PHYSICAL"><div>{pages}</div></structMap>

@@ -86,7 +86,8 @@ def test_an_alto_reading_order_may_list_blocks_lines_or_strings(write, order):
     references = "".join(f'<ElementRef REF="{name}"/>' for name in order.split())
     content = (
         f"<alto><ReadingOrder><OrderedGroup>{references}</OrderedGroup></ReadingOrder><Layout><Page>"
-        f'<TextBlock ID="b1">{lines[0]}{lines[1]}</TextBlock><TextBlock ID="b2">{lines[2]}</TextBlock></Page></Layout></alto>'
+        f'<TextBlock ID="b1">{lines[0]}{lines[1]}</TextBlock>'
+        f'<TextBlock ID="b2">{lines[2]}</TextBlock></Page></Layout></alto>'
     )
     assert only(write("a.xml", content)).text == "Line 3.\n\nLine 1.\nLine 2."
 

@@ -150,7 +150,8 @@ def test_nothing_outside_the_crop_box_is_read(read):
 
 
 def test_accents_that_are_drawn_apart_join_their_letters(read):
-    words = r"[(K) -111 (\310) 444 (oln, Franc) 416 (\313) -83 (ois, Mart) 30 (\302) 303 (\365n and O\302Brien)] TJ"
+    words = r"[(K) -111 (\310) 444 (oln, Franc) 416 (\313) -83 "
+    words += r"(ois, Mart) 30 (\302) 303 (\365n and O\302Brien)] TJ"
     assert read(f"BT /F 12 Tf 20 300 Td {words} ET").text == "Köln, François, Martín and O´Brien"
 
 

@@ -51,12 +51,14 @@ def test_pictures_as_scanners_and_phones_save_them(tesseract, tmp_path, kind):
     assert next(gritner.read(tmp_path / "a.png")).text == "We sailed to London"
 
 
-@pytest.mark.parametrize("quarters", [1, 2, 3])
-def test_a_turned_scan_is_read_upright_and_its_boxes_stay_on_the_picture(tesseract, tmp_path, quarters):
-    image = scan("We sailed to London\nand then went home").rotate(90 * quarters, expand=True)
+@pytest.mark.parametrize("degrees", [90, 180, 270, -9, 96])
+def test_a_turned_scan_is_read_upright_and_its_boxes_stay_on_the_picture(tesseract, tmp_path, degrees):
+    image = scan("We sailed to London\nand then went home").rotate(
+        degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255
+    )
     image.save(tmp_path / "a.png")
     [document] = gritner.read(tmp_path / "a.png")
-    assert document.text.split() == "We sailed to London and then went home".split()
+    assert document.text.split() == ["We", "sailed", "to", "London", "and", "then", "went", "home"]
     assert document.pages[0][2:4] == image.size
     for word in document.words:
         image.paste(

@@ -1,5 +1,6 @@
 """Rectangles on a page, measured from its top left corner."""
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -28,6 +29,15 @@ def turned(edges: Edges, size: Size, quarters: int) -> Edges:
         edges = height - edges[3], edges[0], height - edges[1], edges[2]
         width, height = height, width
     return edges
+
+
+def tilted(edges: Edges, size: Size, degrees: float, new_size: Size) -> Edges:
+    """The rectangle around one whose page is turned clockwise about its middle, and given a new size."""
+    cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    corners = [(x - size[0] / 2, y - size[1] / 2) for x in edges[::2] for y in edges[1::2]]
+    xs = [x * cosine - y * sine + new_size[0] / 2 for x, y in corners]
+    ys = [x * sine + y * cosine + new_size[1] / 2 for x, y in corners]
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def on_one_line(one: Edges, other: Edges) -> bool:

@@ -11,8 +11,7 @@ from gritner.document import Document
 from gritner.formats.base import Format
 from gritner.formats.limits import MAX_IMAGE_PIXELS
 from gritner.formats.pages.builder import PICTURE_SUFFIXES, PageBuilder
-from gritner.formats.pages.geometry import turned_size
-from gritner.formats.pages.recognition import Recogniser, placing
+from gritner.formats.pages.recognition import Recogniser
 from gritner.formats.pages.scans import Reading
 from gritner.formats.source import Source
 from gritner.parallel import ordered_map, usable_cores
@@ -100,8 +99,8 @@ def read(source: Source) -> Iterator[Document]:
     builder, recogniser = PageBuilder(source), Recogniser(source)
     readings = ordered_map(lambda job: job(), _jobs(source, recogniser), usable_cores())
     for page, reading in enumerate(track(readings, "Recognising", "pages"), 1):
-        builder.page([*map(float, turned_size(reading.size, reading.quarters))], source.identity()["source"])
-        recogniser.add(builder, page, reading.words(), placing(reading))
+        builder.page([*map(float, reading.stored_size)], source.identity()["source"])
+        recogniser.add(builder, page, reading.words(), reading.stored)
     recogniser.report()
     yield builder.document()
 

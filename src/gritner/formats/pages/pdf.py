@@ -9,9 +9,10 @@ from gritner.document import Document
 from gritner.formats import tesseract
 from gritner.formats.base import Format
 from gritner.formats.pages.builder import PageBuilder, Piece
-from gritner.formats.pages.geometry import Edges, Size, turned_size
-from gritner.formats.pages.recognition import Recogniser, pages_named, placing
-from gritner.formats.pages.scans import Reading
+from gritner.formats.pages.geometry import Edges, Size
+from gritner.formats.pages.recognition import Recogniser, pages_named
+from gritner.formats.pages.scans import SURE, Reading, confidence, sure_lines
+from gritner.formats.pages.tsv import add_rows
 from gritner.formats.source import Source
 from gritner.parallel import ordered_map, usable_cores
 from gritner.progress import log, track
@@ -110,16 +111,21 @@ def _add_page(builder: PageBuilder, recogniser: Recogniser, number: int, page: _
     """What OCR found goes where its picture lies, but for the words that the text layer has too."""
     from gritner.formats.pages.pdf_pictures import unknown_words
 
-    reading, above = page.reading or Reading("", page.size, 0), 0
-    place = placing(reading, page.size[0] / turned_size(reading.size, reading.quarters)[0])
-    words = unknown_words(reading.words(), place, _boxes(page.passages))
+    reading, above = page.reading or Reading("", page.size), 0
+    place = partial(reading.stored, scale=page.size[0] / reading.stored_size[0])
+    words = unknown_words(seen := reading.words(), place, _boxes(page.passages))
+    is_scan = not page.passages or (page.is_scan and len(words) > 0.9 * len(seen))
+    if not is_scan and confidence(words) < SURE:  # A map, a chart or a photograph.
+        words = sure_lines(words)
     if words and words[0].edges and page.passages:
         main, top = page.passages[0], place(words[0].edges)[1]
         tops = (main.displayed(lines[0][0].edges)[1] for lines in main.paragraphs)
         above = next((at for at, one in enumerate(tops) if one > top), len(main.paragraphs))
         _add_text(builder, main, slice(above))
-    is_whole_page = not page.passages or (page.is_scan and bool(words))
-    recogniser.add(builder, number, words, place, is_whole_page)
+    if is_scan:
+        recogniser.add(builder, number, words, place)
+    else:
+        add_rows(builder, words, place)
     for passage in page.passages:
         _add_text(builder, passage, slice(above, None))
         above = 0

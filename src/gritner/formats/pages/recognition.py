@@ -12,7 +12,7 @@ from gritner.errors import option
 from gritner.formats import tesseract
 from gritner.formats.pages import scans
 from gritner.formats.pages.builder import PageBuilder
-from gritner.formats.pages.geometry import Edges, turned
+from gritner.formats.pages.geometry import Edges
 from gritner.formats.pages.scans import Reading
 from gritner.formats.pages.tsv import Row, add_rows
 from gritner.formats.source import Source
@@ -22,20 +22,8 @@ from gritner.storage import cache_path, replacing
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_METHOD_VERSION = 2  # Raise it when a page would be read differently.
+_METHOD_VERSION = 3  # Raise it when a page would be read differently.
 _reported: WeakSet[Source] = WeakSet()  # A folder's scans are read twice: ahead of their turn, and in it.
-
-
-def placing(reading: Reading, scale: float = 1) -> Callable[[Edges], Edges]:
-    """From the upright picture to the page as its file holds it, which is how it is shown."""
-
-    def place(edges: Edges) -> Edges:
-        left, top, right, bottom = (
-            round(edge * scale, 2) for edge in turned(edges, reading.size, -reading.quarters)
-        )
-        return left, top, right, bottom
-
-    return place
 
 
 class Recogniser:
@@ -80,21 +68,17 @@ class Recogniser:
         return recognise
 
     def add(
-        self,
-        builder: PageBuilder,
-        page: int,
-        words: Sequence[Row],
-        place: Callable[[Edges], Edges],
-        is_whole_page: bool = True,
+        self, builder: PageBuilder, page: int, words: Sequence[Row], place: Callable[[Edges], Edges]
     ) -> None:
-        """Gibberish is left out, since a tagger would find names in it."""
+        """A scanned page. Gibberish is left out, since a tagger would find names in it."""
         if not words:
-            self._empty += [page] * is_whole_page
-        elif not scans.is_legible(words):
-            self._illegible += [page] * is_whole_page
-        if words and is_whole_page and scans.confidence(words) < scans.SURE:
+            self._empty.append(page)
+        elif scans.confidence(words) < scans.SURE:
             self._may_be_fraktur |= self._pack in scans.FRAKTUR_PACKS and not scans.fraktur_pack(self._pack)
-        add_rows(builder, words if scans.is_legible(words) else scans.sure_lines(words), place)
+        if words and not scans.is_legible(words):
+            self._illegible.append(page)
+            words = scans.sure_lines(words)
+        add_rows(builder, words, place)
 
     def report(self) -> None:
         if self._source in _reported:

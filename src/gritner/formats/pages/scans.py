@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from gritner.formats import tesseract
-from gritner.formats.pages.geometry import Size
+from gritner.formats.pages.geometry import Edges, Size, tilted
+from gritner.formats.pages.skew import levelled, skew_of
 from gritner.formats.pages.tsv import Row, parse_row
 
 if TYPE_CHECKING:
@@ -21,12 +22,20 @@ _FEW_WORDS = 10  # Too few to show which way their lines run.
 
 class Reading(NamedTuple):
     table: str  # Tesseract's TSV.
-    size: Size  # Of the picture as it was read.
-    quarters: int  # The clockwise turns that brought it upright.
+    stored_size: Size  # Of the picture as its file holds it.
+    size: Size = (0, 0)  # Of the picture as it was read.
+    degrees: float = 0  # Anticlockwise, from the one to the other.
 
     def words(self) -> list[Row]:
         rows = (parse_row(line.split("\t")) for line in self.table.split("\n")[1:] if line)
         return [row for row in rows if row.text.strip()]
+
+    def stored(self, edges: Edges, scale: float = 1) -> Edges:
+        """From the upright picture to the page as its file holds it, which is how it is shown."""
+        if self.degrees:
+            edges = tilted(edges, self.size, self.degrees, self.stored_size)
+        left, top, right, bottom = (round(edge * scale, 2) for edge in edges)
+        return left, top, right, bottom
 
 
 def confidence(words: Sequence[Row]) -> float:
@@ -63,19 +72,19 @@ def _merit(reading: Reading) -> float:
     return _sure_letters(words) * confidence(words) / (2 if _is_sideways(words) else 1)
 
 
-def _reading(image: "Image", pack: str, quarters: int) -> Reading:
-    dpi, picture = image.info.get("dpi", (0, 0)), io.BytesIO()
-    upright = image.rotate(-90 * quarters, expand=True) if quarters else image
-    upright.save(picture, "TIFF", dpi=dpi, compression="packbits")
-    return Reading(tesseract.recognize(picture.getvalue(), pack), upright.size, quarters)
+def _reading(image: "Image", pack: str, degrees: float) -> Reading:
+    upright, picture = levelled(image, degrees), io.BytesIO()
+    upright.save(picture, "TIFF", dpi=image.info.get("dpi", (0, 0)), compression="packbits")
+    return Reading(tesseract.recognize(picture.getvalue(), pack), image.size, upright.size, degrees)
 
 
 def _other_turns(words: Sequence[Row]) -> tuple[int, ...]:
+    """The degrees anticlockwise that are worth a try, the likeliest first."""
     if _is_sideways(words):
-        return (3, 1) if confidence(words) > SURE else (1, 3)
+        return (90, 270) if confidence(words) > SURE else (270, 90)
     if is_legible(words) and confidence(words) > (SURE if len(words) < _FEW_WORDS else LEGIBLE):
         return ()
-    return (2, 1, 3) if len(words) < _FEW_WORDS else (2,)
+    return (180, 90, 270) if len(words) < _FEW_WORDS else (180,)
 
 
 def fraktur_pack(pack: str) -> str | None:
@@ -86,13 +95,13 @@ def best_reading(image: "Image", pack: str) -> Reading:
     """A clean, upright page is read once."""
     darkest, lightest = image.getextrema()
     if darkest == lightest:
-        return Reading("", image.size, 0)
-    best = _reading(image, pack, 0)
-    for quarters in _other_turns(best.words()):
-        best = max(best, _reading(image, pack, quarters), key=_merit)
-        if best.quarters and confidence(best.words()) > SURE:
+        return Reading("", image.size)
+    best = first = _reading(image, pack, skew_of(image))
+    for degrees in _other_turns(first.words()):
+        best = max(best, _reading(image, pack, first.degrees + degrees), key=_merit)
+        if best is not first and confidence(best.words()) > SURE:
             break
     if confidence(best.words()) < SURE and (fraktur := fraktur_pack(pack)):
-        other = _reading(image, fraktur, best.quarters)
+        other = _reading(image, fraktur, best.degrees)
         best = max(best, other._replace(table=other.table.replace("ſ", "s")), key=_merit)
     return best
