@@ -24,6 +24,7 @@ PEOPLE = ["Margaret Wilson", "Peter Johnson", "Nora Price", "Edgar Moss"]
         "Nora Price\t§Cape Town\n§Edgar Moss\t§Lisbon\n§Hugo Lind\t§Bergen",
         "Nora Price        §Cape Town\n§Margaret Wilson   §Lisbon\n§Hugo Lind         §Bergen",
         "Nora Price | §Lantern Press | §Bristol",
+        "Town §Boats §Share\n§Bergen §1,200 40%\n§Cape Town §310 12%\n§Lisbon §95 3.5%",
         "I spoke to Nora\nPrice in Bristol.",
         "We flew to Cape\nTown",
         "It was signed by Mr.\nEdgar Moss of the U.S.\nNavy last week.",

@@ -10,7 +10,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,6 +25,7 @@ _CHUNK = 2000  # Lines judged at once, which bounds the memory.
 _STOPS = ".!?…。"
 _CLOSERS = "\"'”’»)]"
 _DIVIDED_WORD = re.compile(r"[^\W\d][-‐\u00ad¬⸗]|[ ][¬⸗]")
+_FIGURE = re.compile(r"[-+$€£(]?[\d.,]*\d[%)]?")
 _WIDE_GAP = re.compile(r"(?<=\S)(?:[ \t]++\|[ \t]++|[ \t]{2,}+|\t)(?=\S)")
 
 
@@ -42,10 +43,8 @@ def breaks_in(text: str) -> list[int]:
     """The offsets of the lines and cells that do not continue what stands before them."""
     lines = text.splitlines(keepends=True)
     starts = [0, *accumulate(map(len, lines))]
-    return sorted(
-        [starts[number] for number in fresh_lines(lines)]
-        + [starts[number] + column for number, column in _cells(lines)]
-    )
+    cells = chain(_cells(lines), _tables_of_figures(lines), ((number, 0) for number in fresh_lines(lines)))
+    return sorted({starts[number] + column for number, column in cells} - {0})
 
 
 def fresh_lines(lines: Sequence[str]) -> Iterator[int]:
@@ -147,15 +146,39 @@ def _cells(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
         starts, ends = {gap.start() for gap in beside}, {gap.end() for gap in beside}
         marks = {_mark(gap) for gap in beside}
         is_sentence = line.rstrip().rstrip(_CLOSERS).endswith(tuple(_STOPS))
+        is_row = _line_up(own, above) or _line_up(own, below)
         for gap in own:
             if _mark(gap):
                 parts = _mark(gap) in marks or not is_sentence
             elif len(gap[0]) > 3:
                 parts = gap.start() in starts or gap.end() in ends or not is_sentence
             else:  # Justified prose has such gaps too, but they line up only by chance.
-                parts = gap.end() in ends and any(_line_up(own, row) for row in (above, below))
+                parts = gap.end() in ends and is_row
             if parts:
                 yield number, gap.end()
+
+
+def _figures(line: str) -> int:
+    """How many numbers follow a label at the end of a line."""
+    if not line.rstrip().rstrip("%)")[-1:].isdigit():
+        return 0
+    words = line.split()
+    return next((count for count, word in enumerate(reversed(words)) if not _FIGURE.fullmatch(word)), 0)
+
+
+def _tables_of_figures(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """A table that was copied out of a page has single spaces, but each row ends in as many numbers."""
+    number = 0
+    for figures, group in groupby(lines, _figures):
+        rows = list(group)
+        if figures > 1 and len(rows) > 2:
+            head = list(re.finditer(r"\S+", lines[number - 1])) if number else []
+            if len(head) == figures + 1 and not any(word[0].islower() for word in head):
+                yield from ((number - 1, word.start()) for word in head[1:])
+            for at, row in enumerate(rows, number):
+                label, first, *_ = row.rsplit(maxsplit=figures)
+                yield from ((at, 0), (at, row.index(first, len(label))))
+        number += len(rows)
 
 
 def _gaps(line: str) -> list[re.Match[str]]:
