@@ -294,16 +294,8 @@ def score(data: Path, split: str) -> None:
         f"germeval2014/NER-de-{split}.tsv.gz",
     ):
         documents = list(labelled(data / name))
-        for widths in ((20, 30), (40, 50, 60), (72, 80, 100)):
-            report(
-                f"{name}, {widths}",
-                [
-                    set_out(one, width, slack, 0, rng)
-                    for one in documents
-                    for width in widths
-                    for slack in (0, 0.15)
-                ],
-            )
+        styles = [(width, slack) for width in (20, 30, 40, 50, 60, 72, 80, 100) for slack in (0, 0.15)]
+        report(name, [set_out(one, *style, 0, rng) for one in documents for style in styles])
     for source in (gum, wikipedia):
         documents = list(source(data, True))
         report(
