@@ -6,7 +6,7 @@ import pytest
 
 import gritner
 from gritner.errors import InputError
-from gritner.formats.pages import archives
+from gritner.formats.pages import unpacking
 
 
 def alto(**blocks):
@@ -181,7 +181,7 @@ def test_a_mets_file_cannot_name_a_page_elsewhere(write, tmp_path):
     ],
 )
 def test_limits_of_archives(tmp_path, monkeypatch, name, limit, message):
-    monkeypatch.setattr(archives, limit, 2)
+    monkeypatch.setattr(unpacking, limit, 2)
     with pytest.raises(InputError, match=message):
         list(gritner.read(pack(tmp_path / name, ISSUE)))
 

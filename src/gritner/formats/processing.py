@@ -132,7 +132,7 @@ def process(
     are writers from higher packages. A bad record, or one bad file of several, is named and skipped, and
     GritnerError is raised once the rest are written.
     """
-    sources = find_sources(inputs, reading)
+    sources = find_sources(inputs, reading, keep_pages=(writing.to or "").lower() in ("alto", "page"))
     path = output_path(output)
     sources = [source for source in sources if not _is_earlier_result(source, path)] or sources
     guard = Guard(path, writing.overwrite, sources)

@@ -12,6 +12,7 @@ from gritner.errors import GritnerError, InputError, option
 from gritner.formats import registry
 from gritner.formats.encoding import UTF8
 from gritner.formats.options import Inputs, LabelledInputs, ReadOptions
+from gritner.formats.pages import mets
 from gritner.formats.pages.builder import PICTURE_SUFFIXES, page_stem
 from gritner.formats.source import STDIN, BadRecord, Source, Unread
 from gritner.formats.streams import plain_name, suffix_of
@@ -44,9 +45,9 @@ def _walk(folder: Path) -> tuple[list[Path], dict[Path, str]]:
     return sorted(files, key=lambda path: (_natural_order(path), path)), passed
 
 
-def _files_in(folder: Path, options: ReadOptions) -> list[Path]:
+def _files_in(folder: Path, options: ReadOptions, keep_pages: bool) -> list[Path]:
     files, passed = _walk(folder)
-    kept = _without_companions(files, folder)
+    kept = mets.without_parts(_without_companions(files, folder), keep_pages)
     if options.list_skipped:
         passed |= dict.fromkeys(set(files) - set(kept), "another file holds or reads its text")
         for path in sorted(passed):
@@ -91,7 +92,7 @@ def paths_in(inputs: Inputs) -> list[str]:
     return [os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
 
 
-def find_sources(inputs: Inputs, options: ReadOptions) -> list[Source]:
+def find_sources(inputs: Inputs, options: ReadOptions, keep_pages: bool = False) -> list[Source]:
     """Each file to read, in order. All of them exist."""
     if options.from_:
         registry.reader_named(options.from_)
@@ -100,7 +101,9 @@ def find_sources(inputs: Inputs, options: ReadOptions) -> list[Source]:
         if name != STDIN and not os.path.exists(name):  # noqa: PTH110 (Path raises for a long name)
             raise InputError(name[:200], "there is no such file or folder")
         if name != STDIN and Path(name).is_dir():
-            sources += [Source(str(path), options, True) for path in _files_in(Path(name), options)]
+            sources += [
+                Source(str(path), options, True) for path in _files_in(Path(name), options, keep_pages)
+            ]
         else:
             sources.append(Source(name, options))
     if not sources:

@@ -14,13 +14,15 @@ from gritner.formats.encoding import UTF8, encoding_of
 from gritner.formats.limits import FREELY_EXPANDED_BYTES, MAX_EXPANSION
 from gritner.storage import StrPath
 
-COMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2}
+COMPRESSORS: dict[str, Any] = {".gz": gzip, ".tgz": gzip, ".bz2": bz2}
 MIXED_ENCODINGS = "some bytes are damaged, or in another encoding than the rest"
 
 
 def plain_name(path: StrPath) -> Path:
     """The path without its .gz or .bz2."""
     path = Path(path)
+    if path.suffix.lower() == ".tgz":
+        return path.with_suffix(".tar")
     return path.with_suffix("") if path.suffix.lower() in COMPRESSORS else path
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypedDict
 
 from gritner.document import Document, Entity, Page, Repair, Token, overlapping
 from gritner.formats.fields import Record, from_json, to_json
+from gritner.layout import breaks_of
 from gritner.segment import stretches_of
 
 WHOLE_CHARACTERS = 30_000  # A shorter document is not worth cutting.
@@ -34,11 +35,13 @@ def pieces_of(document: Document) -> Iterator[Piece]:
     starts = [stretch[0][0].start for stretch in stretches_of(document, "document")][1:] if is_long else []
     sentences = [tokens for tokens in document.sentences or () if tokens]
     places = [Token(tokens[0].start, tokens[-1].end) for tokens in sentences]
+    is_cut = is_long and document.sentences is None
+    breaks = breaks_of(document) if is_cut else document.breaks  # A piece may begin in the middle of a line.
     for start, end in pairwise([0, *starts, len(document.text)]):
         excerpt = Document(document.text[start:end], pages=[Page(1, 0)] if document.pages else [])
         excerpt.language = document.language
-        inside = slice(bisect_right(document.breaks, start), bisect_left(document.breaks, end))
-        excerpt.breaks = [offset - start for offset in document.breaks[inside]]
+        inside = slice(bisect_right(breaks, start), bisect_left(breaks, end))
+        excerpt.breaks = [0] * (is_cut or breaks[:1] == [0]) + [offset - start for offset in breaks[inside]]
         excerpt.words = [
             word._replace(start=word.start - start, end=word.end - start, boxes=())
             for word in document.words[overlapping(document.words, start, end)]

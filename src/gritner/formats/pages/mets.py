@@ -12,11 +12,11 @@ from gritner.errors import InputError
 from gritner.formats import xml
 from gritner.formats.base import Format
 from gritner.formats.options import ReadOptions
-from gritner.formats.pages import alto, archives
+from gritner.formats.pages import alto, unpacking
 from gritner.formats.pages.builder import PageBuilder, Piece
 from gritner.formats.pages.mets_structure import Area, Structure, locate
 from gritner.formats.pages.recognition import pages_named
-from gritner.formats.source import Source
+from gritner.formats.source import Source, Unread
 from gritner.formats.streams import suffix_of
 
 
@@ -126,7 +126,7 @@ def _pages(source: Source, issue: _Issue, place: str) -> dict[str, _Page]:
             f"{place}this METS file names no ALTO page that lies with it; name the pages or scans themselves"
         )
         if issue.root is None:
-            raise source.error(problem)
+            raise Unread(str(source), problem)
         source.skip(problem)
     elif missing:
         source.skip(f"{place}there is no ALTO file for {pages_named(missing)}")
@@ -175,13 +175,13 @@ def _articles(source: Source, issue: _Issue) -> Iterator[Document]:
 
 
 def read(source: Source) -> Iterator[Document]:
-    if not archives.is_archive(source):
+    if not unpacking.is_archive(source):
         yield from _articles(source, _Issue(Path(source.name), Structure(xml.parse(source, "mets"))))
         return
-    with archives.unpacked(source) as folder:
+    with unpacking.unpacked(source) as folder:
         paths = _mets_among(sorted(folder.rglob("*")))
         if not paths:
-            raise source.error("this archive holds no METS file; unpack it, and name the folder")
+            raise Unread(str(source), "this archive holds no METS file; unpack it, and name the folder")
         redundant = _redundant(paths, folder)[0] if len(paths) > 1 else set()
         for path in (path for path in paths if path not in redundant):
             try:
@@ -193,10 +193,10 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _recognizes(source: Source) -> bool:
-    is_packed = (source.suffix in archives.SUFFIXES and archives.is_archive(source)) or source.head[
+    is_packed = (source.suffix in unpacking.SUFFIXES and unpacking.is_archive(source)) or source.head[
         257:262
     ] == b"ustar"
     return is_packed or xml.root_name(source) == "mets"
 
 
-FORMAT = Format("mets", (".xml", ".mets", *archives.SUFFIXES), _recognizes, read)
+FORMAT = Format("mets", (".xml", ".mets", *unpacking.SUFFIXES), _recognizes, read)

@@ -5,10 +5,11 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
+from gritner.formats.archives import ZIP_START
 from gritner.formats.limits import FREELY_EXPANDED_BYTES, MAX_EXPANSION, MAX_WHOLE_FILE_BYTES
 from gritner.formats.source import Source
 
@@ -18,20 +19,26 @@ SUFFIXES = (".tar", ".zip")
 
 
 def is_archive(source: Source) -> bool:
-    return source.head[257:262] == b"ustar" or source.head.startswith(b"PK\x03\x04")
+    return source.head[257:262] == b"ustar" or source.head.startswith(ZIP_START)
 
 
 def _members(source: Source) -> Iterator[tuple[str, int, IO[bytes] | None]]:
-    """Each entry's name, its size and, if it is a plain file, its content."""
-    if source.head.startswith(b"PK"):
+    """Each entry's name, its size and, if it is an XML file, its content."""
+    if source.head.startswith(ZIP_START):
         with zipfile.ZipFile(source.path()) as archive:
             for entry in archive.infolist():
-                with archive.open(entry) as content:
-                    yield entry.filename, entry.file_size, None if entry.is_dir() else content
+                with archive.open(entry) if _is_xml(entry.filename) else nullcontext() as content:
+                    yield entry.filename, entry.file_size, content
     else:
         with source.open() as stream, tarfile.open(fileobj=stream, mode="r|", bufsize=1 << 16) as tar:
             for member in tar:
-                yield member.name, member.size, tar.extractfile(member) if member.isfile() else None
+                is_wanted = member.isfile() and _is_xml(member.name)
+                yield member.name, member.size, tar.extractfile(member) if is_wanted else None
+
+
+def _is_xml(name: str) -> bool:
+    is_resource_fork = PureWindowsPath(name).name.startswith("._")
+    return name.lower().endswith((".xml", ".alto", ".mets", ".xml.gz")) and not is_resource_fork
 
 
 def _unpack(source: Source, folder: Path) -> None:
@@ -43,8 +50,7 @@ def _unpack(source: Source, folder: Path) -> None:
         parts = [
             one for one in PureWindowsPath(name).parts if one != ".." and not PureWindowsPath(one).anchor
         ]
-        is_xml = name.lower().endswith((".xml", ".alto", ".mets", ".xml.gz"))
-        if content is None or not is_xml or parts[-1].startswith("._"):
+        if content is None:
             continue
         if size > MAX_WHOLE_FILE_BYTES:
             raise source.error(
