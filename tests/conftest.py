@@ -187,3 +187,22 @@ def wait_until():
         pytest.fail("it never happened")
 
     return wait
+
+
+@pytest.fixture
+def tab():
+    """A page in Chromium. `requested` lists what it asked for. A script's error or alert fails the test."""
+    if not shutil.which("chromium"):
+        pytest.skip("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    quietly = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quietly)
+        page, errors = browser.new_context().new_page(), []
+        page.requested = []
+        page.on("request", lambda request: page.requested.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("dialog", lambda dialog: errors.append(dialog.message))
+        yield page
+    assert not errors
