@@ -1,11 +1,12 @@
 """Named-entity recognition for text with typos and OCR errors."""
 
 from gritner import telemetry
-from gritner.api.files import convert, read, score, write
+from gritner.api.files import convert, read, write
 from gritner.api.knowledge import index, open_retriever, search
 from gritner.api.labels import audit, label, merge, noise_matrix, sample
 from gritner.api.noise import corrupt, describe
-from gritner.api.research import compare, probe
+from gritner.api.research import probe
+from gritner.api.scoring import compare, score
 from gritner.api.serving import serve, tag_dataset, tag_shards
 from gritner.api.tagging import load, repair, tag
 from gritner.api.training import harden, train

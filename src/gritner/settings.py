@@ -1,7 +1,7 @@
 """Each setting, declared once. Python, the command line, the server, spaCy and Ray all take these."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -106,6 +106,23 @@ class TrainSettings(RunSettings):
         if self.repair is False or "repair" in left_out:
             left_out |= {"repair", "adaptation", "names"}
         return tuple(part for part in PARTS if part not in left_out)
+
+
+def _renaming(pair: str) -> tuple[str, str | None]:
+    old, equals, new = (part.strip() for part in pair.partition("="))
+    if not (old and equals):
+        raise GritnerError(f"{option('label_map')} takes OLD=NEW, or OLD= to drop a type, not {pair!r}")
+    return old, new or None
+
+
+@dataclass(frozen=True)
+class ScoreSettings:
+    label_map: Annotated[
+        Mapping[str, str | None] | None,
+        Help("Rename types on both sides. OLD= drops a type.", "OLD=NEW,...", parse=_renaming),
+    ] = None
+    overlap: Annotated[bool, Help("Count a name as found if it overlaps a gold one of its type.")] = False
+    subset: Annotated[bool, Help("The gold has only some of the sentences; score those.")] = False
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,13 @@
-"""Reading, writing, converting and scoring files."""
+"""Reading, writing and converting files."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
 
 from gritner.api.arguments import Inputs, Output
 from gritner.document import Document
-from gritner.errors import GritnerError, InputError, option
-from gritner.formats.options import LabelledInputs, ReadOptions, WriteOptions
-from gritner.options import Argument, Help, with_settings
-
-if TYPE_CHECKING:
-    from gritner.metrics.scores import Scores
+from gritner.errors import InputError
+from gritner.formats.options import ReadOptions, WriteOptions
+from gritner.options import with_settings
 
 
 @with_settings
@@ -65,34 +61,3 @@ def convert(inputs: Inputs, output: Output = None, *, reading: ReadOptions, writ
     if writing.to is None and streams.suffix_of(output or "") in text.FORMAT.suffixes:
         writing = replace(writing, to=text.FORMAT.name)
     process(inputs, output, iter, reading, writing)
-
-
-def _renaming(pair: str) -> tuple[str, str | None]:
-    old, equals, new = (part.strip() for part in pair.partition("="))
-    if not (old and equals):
-        raise GritnerError(f"{option('label_map')} takes OLD=NEW, or OLD= to drop a type, not {pair!r}")
-    return old, new or None
-
-
-@with_settings
-def score(
-    gold: Annotated[LabelledInputs, Argument("The true labels.")],
-    pred: Annotated[LabelledInputs, Argument("Predicted labels for the same text.")],
-    *,
-    label_map: Annotated[
-        Mapping[str, str | None] | None,
-        Help("Rename types on both sides. OLD= drops a type.", "OLD=NEW,...", parse=_renaming),
-    ] = None,
-    reading: ReadOptions,
-) -> "Scores":
-    """Give precision, recall and F1 in percent, overall and by type.
-
-    The result has `precision`, `recall`, `f1`, `token_f1`, counts, and the same by `types`. Each side is a
-    path or documents. In `label_map`, None drops a type.
-    """
-    from gritner.formats.reading import documents_in
-    from gritner.metrics.scores import score_documents, warn_of_unlike_types
-
-    scores = score_documents(documents_in(gold, reading), documents_in(pred, reading), dict(label_map or {}))
-    warn_of_unlike_types(scores)
-    return scores

@@ -1,31 +1,11 @@
-"""The researcher's commands: comparing ways to use wrong labels, and comparing sets of runs."""
+"""Comparing ways to use wrong labels."""
 
-from collections.abc import Iterable
 from typing import Annotated, Any
 
 from gritner.api.arguments import Noisy
 from gritner.formats.options import LabelledInputs, ReadOptions
 from gritner.options import Argument, Help, with_settings
 from gritner.research.settings import ProbeSettings
-from gritner.settings import Seed
-from gritner.storage import StrPath
-
-Runs = StrPath | Iterable[StrPath | float]
-
-
-def compare(
-    runs: Annotated[Runs, Argument("Numbers, trained models, or files from score --json.", "A...")],
-    against: Annotated[Runs, Help("The runs to beat.", "B...")],
-    *,
-    metric: Annotated[str, Help("The score to read from each file.")] = "f1",
-    alpha: Annotated[float, Help("The level of significance.")] = 0.01,
-    threshold: Annotated[float, Help("For epsilon-min. The test's authors use 0.5.")] = 0.2,
-    seed: Seed = 0,
-) -> dict[str, Any]:
-    """Test whether one set of runs is better than another, by almost stochastic order."""
-    from gritner.research.comparing import comparison, scores_of
-
-    return comparison(scores_of(runs, metric), scores_of(against, metric), alpha, threshold, seed)
 
 
 @with_settings

@@ -27,12 +27,19 @@ def _spread(summary: dict[str, Any]) -> str:
 def scores(result: dict[str, Any], as_json: Json = False) -> None:
     width = max(map(len, ["precision", *result["types"]]))
     lines = [f"{key:<{width}} {result[key]:9.2f}" for key in ("precision", "recall", "f1", "token_f1")]
-    lines += ["", f"{'type':<{width}} precision  recall      f1    gold predicted"]
+    lines += ["", f"{'type':<{width}} precision  recall      f1    gold predicted  f1, 95% interval"]
     lines += [
         f"{label:<{width}} {row['precision']:9.2f} {row['recall']:7.2f} {row['f1']:7.2f} "
-        f"{row['gold']:7} {row['predicted']:9}"
-        for label, row in result["types"].items()
+        f"{row['gold']:7} {row['predicted']:9}  {row['low']:6.2f} to {row['high']:6.2f}"
+        for label, row in [*result["types"].items(), ("(all)", result)]
     ]
+    lines += ["", "Errors: " + ", ".join(f"{count:,} {kind}" for kind, count in result["errors"].items())]
+    for one in result.get("mistakes", ()):
+        gold, found = (
+            " ".join(f"[{' '.join(span['text'].split())}] {span['label']}" for span in one[side]) or "nothing"
+            for side in ("gold", "predicted")
+        )
+        lines.append(f"{one['kind']:14}  {one['document']} at {one['start']}: {gold}, found as {found}")
     _print(result, as_json, lines)
 
 
@@ -55,12 +62,16 @@ def hits(
 
 
 def comparison(result: dict[str, Any], as_json: Json = False) -> None:
-    sides = {"A": result["runs"], "B": result["against"]}
-    lines = [f"{name}: {_spread(side)} over {len(side['scores'])} runs" for name, side in sides.items()]
-    verdict = "is" if result["significant"] else "is not shown to be"
-    lines += [
-        f"A {verdict} better than B at p < {result['alpha']:g} (epsilon-min {result['epsilon_min']:.3f})."
+    is_paired, sides = "gain" in result, {"A": result["runs"], "B": result["against"]}
+    lines = [
+        f"{name}: {_spread(side)}" + ("" if is_paired else f" over {len(side['scores'])} runs")
+        for name, side in sides.items()
     ]
+    evidence = (
+        "gain {gain:.2f}, from {low:.2f} to {high:.2f}" if is_paired else "epsilon-min {epsilon_min:.3f}"
+    )
+    verdict = "is" if result["significant"] else "is not shown to be"
+    lines += [f"A {verdict} better than B at p < {result['alpha']:g} ({evidence.format(**result)})."]
     _print(result, as_json, lines)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from gritner.document import Span
 from gritner.labels.tokens import Tokens
+from gritner.metrics.mistakes import disagreements
 from gritner.model.calibration import softmax
 from gritner.model.decoding import Decoder
 
@@ -20,14 +21,8 @@ class Suspect(NamedTuple):
     end: int
     given: list[Span]
     suggested: list[Span]
+    kind: str
     score: float
-
-    @property
-    def kind(self) -> str:
-        if not self.given or not self.suggested:
-            return "spurious" if self.given else "missed"
-        is_alike = [span[:2] for span in self.given] == [span[:2] for span in self.suggested]
-        return "wrong type" if is_alike else "wrong boundary"
 
 
 def suspects(tokens: Tokens, scores: np.ndarray) -> list[Suspect]:
@@ -63,13 +58,7 @@ def _overlap(one: Suspect, other: Suspect) -> bool:
 def _disagreements(
     number: int, given: list[Span], suggested: list[Span], doubt: np.ndarray
 ) -> Iterator[Suspect]:
-    """Each run of overlapping spans that only one side has. It is as suspect as its most doubtful token."""
-    runs: list[list[Span]] = []
-    for span in sorted(set(given) ^ set(suggested)):
-        if not runs or span.start >= max(one.end for one in runs[-1]):
-            runs.append([])
-        runs[-1].append(span)
-    for run in runs:
-        start, end = run[0].start, max(span.end for span in run)
-        sides = [span for span in run if span in given], [span for span in run if span not in given]
-        yield Suspect(number, start, end, *sides, float(doubt[start:end].max()))
+    """Each is as suspect as its most doubtful token."""
+    for one in disagreements(suggested, given):
+        score = float(doubt[one.start : one.end].max())
+        yield Suspect(number, one.start, one.end, one.wrong, one.right, one.kind, score)

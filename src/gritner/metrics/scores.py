@@ -1,24 +1,21 @@
-"""Precision, recall and F1 of entities, in percent.
+"""Precision, recall and F1 of entities, in percent."""
 
-Both sides are placed on their text without its white space, so that they may differ in format,
-tokenisation and document marks.
-"""
-
-import os
-import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from itertools import accumulate
-from typing import TypedDict
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection
+from itertools import chain
+from typing import Any, NotRequired, TypedDict
 
-from gritner.document import Document
-from gritner.errors import GritnerError, option
+import numpy as np
+
+from gritner.document import Span
+from gritner.errors import option
+from gritner.metrics.alignment import Side
+from gritner.metrics.bootstrap import interval, resampled_f1
+from gritner.metrics.mistakes import KINDS, Disagreement, disagreements
 from gritner.progress import log
-from gritner.segment import sentences_of
 
-LabelMap = Mapping[str, str | None]
-_Labelled = set[tuple[int, int, str]]
+MIN_RESAMPLED_DOCUMENTS = 30  # Errors gather in documents, but fewer than this are too few to draw from.
 
 
 class TypeScores(TypedDict):
@@ -28,68 +25,15 @@ class TypeScores(TypedDict):
     gold: int
     predicted: int
     correct: int
+    low: NotRequired[float]  # The ends of F1's interval.
+    high: NotRequired[float]
 
 
 class Scores(TypeScores):
     token_f1: float
     types: dict[str, TypeScores]
-
-
-class _Positions:
-    """Turns a document's offsets into counts of the visible characters before them."""
-
-    def __init__(self, document: Document, before: int) -> None:
-        words = list(re.finditer(r"\S+", document.text))
-        self.document = document
-        self.visible = "".join(word[0] for word in words)
-        self._starts = [word.start() for word in words]
-        self._counts = list(accumulate((len(word[0]) for word in words), initial=before))
-
-    def __call__(self, offset: int) -> int:
-        word = bisect_right(self._starts, offset) - 1
-        if word < 0:
-            return self._counts[0]
-        return min(self._counts[word] + offset - self._starts[word], self._counts[word + 1])
-
-
-class _Side:
-    def __init__(self, documents: Iterable[Document], label_map: LabelMap) -> None:
-        self.parts: list[_Positions] = []
-        self.entities: _Labelled = set()
-        size = 0
-        for document in documents:
-            position = _Positions(document, size)
-            size += len(position.visible)
-            self.parts.append(position)
-            for entity in document.entities:
-                if (label := label_map.get(entity.label, entity.label)) and label != "O":
-                    self.entities.add((position(entity.start), position(entity.end), label))
-        self.visible = "".join(part.visible for part in self.parts)
-
-    def token_edges(self) -> tuple[list[int], list[int]]:
-        tokens = [
-            (at, token) for at in self.parts for tokens in sentences_of(at.document) for token in tokens
-        ]
-        return [at(token.start) for at, token in tokens], [at(token.end) for at, token in tokens]
-
-    def labelled_tokens(self, starts: list[int], ends: list[int]) -> _Labelled:
-        return {
-            (token, token + 1, label)
-            for start, end, label in self.entities
-            for token in range(bisect_right(ends, start), bisect_left(starts, end))
-        }
-
-    def describe(self, difference: int) -> str:
-        for position in self.parts:
-            document = position.document
-            if position(len(document.text)) <= difference:
-                continue
-            for sentence, tokens in enumerate(sentences_of(document), 1):
-                for number, (start, end) in enumerate(tokens, 1):
-                    if position(end) > difference:
-                        place = f"document {document.id}, sentence {sentence}, token {number}"
-                        return f"has {document.text[start:end][:60]!r} ({place})"
-        return "has ended"
+    errors: dict[str, int]  # By kind.
+    mistakes: NotRequired[list[dict[str, Any]]]
 
 
 def tally(gold: int, predicted: int, correct: int) -> TypeScores:
@@ -103,36 +47,84 @@ def tally(gold: int, predicted: int, correct: int) -> TypeScores:
     }
 
 
-def _overall(gold: _Labelled, predicted: _Labelled) -> TypeScores:
-    return tally(len(gold), len(predicted), len(gold & predicted))
+def pairs(gold: set[Span], predicted: set[Span], by_overlap: bool) -> list[tuple[Span, Span]]:
+    """Gold and predicted spans that count as the same. No span is in two pairs."""
+    found = [(span, span) for span in gold & predicted]
+    waiting: dict[str, deque[Span]] = defaultdict(deque)
+    for span in sorted(gold - predicted) if by_overlap else ():
+        waiting[span.label].append(span)
+    for span in sorted(predicted - gold):
+        others = waiting[span.label]
+        while others and others[0].end <= span.start:
+            others.popleft()
+        if others and others[0].start < span.end:
+            found.append((others.popleft(), span))
+    return found
 
 
-def score_documents(
-    gold: Iterable[Document], predicted: Iterable[Document], label_map: LabelMap | None = None
+def unit_starts(truth: Side) -> np.ndarray:
+    """Where each of the units begins that the bootstrap draws."""
+    if len(truth.parts) >= MIN_RESAMPLED_DOCUMENTS:
+        return np.array([part.start for part in truth.parts])
+    return np.array([0, *(tokens[0].start for tokens in truth.sentences[1:])])
+
+
+def unit_counts(starts: np.ndarray, *sides: Collection[Span]) -> np.ndarray:
+    """[units, sides]"""
+    units = (np.searchsorted(starts, [span.start for span in side], "right") - 1 for side in sides)
+    return np.stack([np.bincount(one, minlength=len(starts)) for one in units], axis=1)
+
+
+def _with_interval(starts: np.ndarray, *sides: Collection[Span]) -> TypeScores:
+    scores = tally(*map(len, sides))
+    scores["low"], scores["high"] = interval(resampled_f1(unit_counts(starts, *sides)[:, None]))
+    return scores
+
+
+def _token_f1(truth: Side, predicted: set[Span]) -> float:
+    starts, ends = ([token[edge] for token in chain(*truth.sentences)] for edge in (0, 1))
+    gold, found = (
+        {
+            (at, label)
+            for start, end, label in side
+            for at in range(bisect_right(ends, start), bisect_left(starts, end))
+        }
+        for side in (truth.entities, predicted)
+    )
+    return tally(len(gold), len(found), len(gold & found))["f1"]
+
+
+def _mistake(truth: Side, one: Disagreement) -> dict[str, Any]:
+    def shown(spans: list[Span]) -> list[dict[str, Any]]:
+        places = ((*truth.place(start, end), label) for start, end, label in spans)
+        return [{"text": document.text[start:end], "label": label} for document, start, end, label in places]
+
+    document, start, end = truth.place(one.start, one.end)
+    sides = {"gold": shown(one.right), "predicted": shown(one.wrong)}
+    return {"kind": one.kind, "document": document.id, "start": start, "end": end, **sides}
+
+
+def scores_of(
+    truth: Side, predicted: set[Span], by_overlap: bool = False, list_errors: bool = False
 ) -> Scores:
-    """Micro-averaged scores of exact spans and types. `token_f1` compares the types of the gold's tokens.
-
-    `label_map` renames types on both sides, and drops those that it maps to None.
-    """
-    truth, guess = _Side(gold, label_map or {}), _Side(predicted, label_map or {})
-    if truth.visible != guess.visible:
-        difference = len(os.path.commonprefix([truth.visible, guess.visible]))  # noqa: RUF071 (not paths)
-        raise GritnerError(
-            f"The texts do not line up: the gold {truth.describe(difference)} where the prediction "
-            f"{guess.describe(difference)}. Tag the gold file itself, and score that output."
-        )
-    counts = [
-        Counter(label for _, _, label in entities)
-        for entities in (truth.entities, guess.entities, truth.entities & guess.entities)
-    ]
-    edges = truth.token_edges()
-    return {
-        **_overall(truth.entities, guess.entities),
-        "token_f1": _overall(truth.labelled_tokens(*edges), guess.labelled_tokens(*edges))["f1"],
+    """Micro-averaged. `token_f1` compares the types of the gold's tokens."""
+    gold, starts = truth.entities, unit_starts(truth)
+    same = pairs(gold, predicted, by_overlap)
+    sides = gold, predicted, [ours for ours, _ in same]
+    wrong = list(disagreements(gold.difference(sides[2]), predicted.difference(found for _, found in same)))
+    kinds = Counter(one.kind for one in wrong)
+    scores: Scores = {
+        **_with_interval(starts, *sides),
+        "token_f1": _token_f1(truth, predicted),
         "types": {
-            label: tally(*(count[label] for count in counts)) for label in sorted(counts[0] + counts[1])
+            label: _with_interval(starts, *([span for span in side if span.label == label] for side in sides))
+            for label in sorted({span.label for span in gold | predicted})
         },
+        "errors": {kind: kinds[kind] for kind in KINDS},
     }
+    if list_errors:
+        scores["mistakes"] = [_mistake(truth, one) for kind in KINDS for one in wrong if one.kind == kind]
+    return scores
 
 
 def warn_of_unlike_types(scores: Scores) -> None:

@@ -1,4 +1,4 @@
-"""Comparing two sets of runs."""
+"""Comparing two systems: by their runs, or by their predictions."""
 
 import json
 import math
@@ -8,8 +8,14 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
+import numpy as np
+
+from gritner.document import Span
 from gritner.errors import GritnerError, InputError, option
 from gritner.formats.streams import open_text
+from gritner.metrics.alignment import Side
+from gritner.metrics.bootstrap import interval, resampled_f1
+from gritner.metrics.scores import pairs, tally, unit_counts, unit_starts
 from gritner.model.manifest import ModelManifest
 from gritner.research.significance import least_violation
 from gritner.storage import StrPath
@@ -19,11 +25,39 @@ def summary(scores: Sequence[float]) -> dict[str, Any]:
     return {"mean": fmean(scores), "deviation": stdev(scores) if scores[1:] else None, "scores": list(scores)}
 
 
-def comparison(
-    ours: list[float], theirs: list[float], alpha: float, threshold: float, seed: int
-) -> dict[str, Any]:
+def _check_level(alpha: float) -> None:
     if not 0 < alpha < 0.5:
         raise GritnerError(f"{option('alpha')} must be between 0 and 0.5, not {alpha}.")
+
+
+def paired_bootstrap(
+    truth: Side, predictions: list[set[Span]], by_overlap: bool, alpha: float, seed: int
+) -> dict[str, Any]:
+    """Both systems are scored on the same draws. `p` is the share of those that the first does not win."""
+    _check_level(alpha)
+    gold, starts = truth.entities, unit_starts(truth)
+    correct = ([ours for ours, _ in pairs(gold, found, by_overlap)] for found in predictions)
+    counts = np.stack(
+        [unit_counts(starts, gold, *sides) for sides in zip(predictions, correct, strict=True)], 1
+    )
+    ours, theirs = (tally(*totals)["f1"] for totals in counts.sum(axis=0).tolist())
+    gains = np.subtract(*resampled_f1(counts, seed).T)
+    low, high = interval(gains)
+    p = float((np.sum(~(gains > 0)) + 1) / (len(gains) + 1))
+    result = {
+        "runs": summary([ours]),
+        "against": summary([theirs]),
+        "gain": ours - theirs,
+        "low": low,
+        "high": high,
+    }
+    return result | {"p": p, "alpha": alpha, "significant": p < alpha}
+
+
+def stochastic_order(
+    ours: list[float], theirs: list[float], alpha: float, threshold: float, seed: int
+) -> dict[str, Any]:
+    _check_level(alpha)
     if not 0 < threshold <= 0.5:
         raise GritnerError(f"{option('threshold')} must be above 0 and at most 0.5, not {threshold}.")
     if min(len(ours), len(theirs)) < 2:
@@ -45,7 +79,9 @@ def _score_of(run: StrPath | float, metric: str) -> float:
         score = math.nan
     if not math.isfinite(score):
         raise InputError(
-            str(run), f"expected a number, a trained model, or score --json's output with {metric!r}"
+            str(run),
+            f"expected a number, a trained model, or score --json's output with {metric!r}; "
+            f"to compare predictions, give {option('gold')}",
         )
     return score
 
