@@ -62,7 +62,7 @@ def compare(
     from gritner.research import comparing
 
     if gold is None:
-        sides = (comparing.scores_of(side, metric) for side in (runs, against))
-        return comparing.stochastic_order(*sides, alpha=alpha, threshold=threshold, seed=seed)
+        ours, theirs = (comparing.scores_of(side, metric) for side in (runs, against))
+        return comparing.stochastic_order(ours, theirs, alpha, threshold, seed)
     truth, predictions = aligned(gold, [runs, against], scoring, reading)
     return comparing.paired_bootstrap(truth, predictions, scoring.overlap, alpha, seed)
