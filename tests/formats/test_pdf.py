@@ -1,4 +1,5 @@
 import math
+import textwrap
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -102,6 +103,18 @@ def test_a_gutter_no_wider_than_two_spaces(read):
     left, right = ([line.rjust(39) for line in LEFT], RIGHT)
     document = read(by_row(column(20, left), column(20 + 6 * 41, right)), font="Courier")
     assert " ".join(document.text.split()) == " ".join(LEFT + RIGHT)
+
+
+@pytest.mark.parametrize("is_by_row", [True, False])
+def test_justified_columns_with_spaces_wider_than_the_gutter(read, is_by_row):
+    def justified(left, text):
+        lines = textwrap.wrap(text, 24)
+        stretches = [6 * (24 - len(line)) / line.count(" ") for line in lines[:-1]]
+        return [f"{tw} Tw {line}" for tw, line in zip([*stretches, 0], column(left, lines), strict=True)]
+
+    texts = [" ".join(LEFT), " ".join(RIGHT)]
+    left, right = justified(20, texts[0]), justified(20 + 6 * 26, texts[1])
+    assert units(read(by_row(left, right) if is_by_row else "".join(left + right), font="Courier")) == texts
 
 
 def test_a_table_is_read_by_rows_and_its_cells_are_parted(read):

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from pypdfium2 import raw
 
+from gritner.formats.pages.cells import Cell, Word
 from gritner.formats.pages.geometry import Edges, Size, turned, turned_size
-from gritner.formats.pages.reading_order import Cell, Paragraph, Word, paragraphs_of
+from gritner.formats.pages.reading_order import Paragraph, paragraphs_of
 
 _LINE_END_HYPHEN, _GONE = "\ufffe", "\uffff"
 _WORD = re.compile(rf"[^\s{_LINE_END_HYPHEN}]+{_LINE_END_HYPHEN}?")

@@ -5,21 +5,13 @@ along its white space: columns of prose are read one after the other, and a tabl
 """
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import median
-from typing import NamedTuple
 
-from gritner.formats.pages.geometry import (
-    NARROW_GAP,
-    Edges,
-    cell_starts,
-    enclosing,
-    gap_size,
-    on_one_line,
-    one_above_other,
-)
+from gritner.formats.pages.cells import Cell, Word, lines_of
+from gritner.formats.pages.geometry import Edges, enclosing, on_one_line, one_above_other
 from gritner.layout import fresh_lines
 
 # Distances, in heights of a line.
@@ -31,27 +23,6 @@ _PROSE_SHARE = 0.25  # Of words that begin with a small letter. A column of name
 _MAX_DEPTH = 8
 
 
-class Word(NamedTuple):
-    text: str
-    edges: Edges
-
-
-class Cell(NamedTuple):
-    """A line, or the part of one between wide gaps."""
-
-    words: Sequence[Word]
-    edges: Edges
-
-    @property
-    def text(self) -> str:
-        return " ".join([word.text for word in self.words])
-
-    @property
-    def height(self) -> float:
-        _, top, _, bottom = self.words[len(self.words) // 2].edges
-        return bottom - top
-
-
 Paragraph = list[list[Cell]]  # Its lines.
 
 
@@ -60,38 +31,6 @@ class _Block:
     rank: int  # In the order of drawing.
     lines: list[Cell]
     edges: Edges
-
-
-def cell_of(words: Sequence[Word]) -> Cell:
-    return Cell(words, enclosing([word.edges for word in words]))
-
-
-def _measures(line: Sequence[Word]) -> tuple[list[Edges], int]:
-    return [word.edges for word in line], sum([len(word.text) for word in line])
-
-
-def _tab_stops(line: Sequence[Word]) -> dict[int, int]:
-    """Where each word begins that has more than a space before it, and its place in the line."""
-    gap = gap_size(*_measures(line), NARROW_GAP)
-    return {
-        round(b.edges[0] * 2): at
-        for at, (a, b) in enumerate(pairwise(line), 1)
-        if b.edges[0] - a.edges[2] > gap
-    }
-
-
-def _drawn_lines(words: Sequence[Word]) -> Iterator[list[Cell]]:
-    """A gutter may be no wider than a stretched space, but it is at one place in three lines running."""
-    starts = [at for at, (a, b) in enumerate(pairwise(words), 1) if not on_one_line(a.edges, b.edges)]
-    lines = [words[start:end] for start, end in pairwise([0, *starts, len(words)] if words else [])]
-    stops = [{}, {}, *map(_tab_stops, lines), {}, {}]
-    for number, line in enumerate(lines, 2):
-        others = list(pairwise([*stops[number - 2 : number], *stops[number + 1 : number + 3]]))
-        aligned = {
-            at for left, at in stops[number].items() if any(left in a and left in b for a, b in others)
-        }
-        cuts = sorted(aligned.union(cell_starts(*_measures(line), is_exact=True)))
-        yield [cell_of(line[first:last]) for first, last in pairwise([0, *cuts, len(line)])]
 
 
 def _step(above: Cell, line: Cell) -> float:
@@ -204,7 +143,7 @@ def _ordered(blocks: list[_Block], height: float, is_leftward: bool, depth: int 
 
 def paragraphs_of(words: Sequence[Word], fields: Sequence[list[Cell]] = ()) -> list[Paragraph]:
     """`fields` are the lines of each value in a form, which stand wherever their boxes do."""
-    blocks = _blocks(list(_drawn_lines(words)))
+    blocks = _blocks(list(lines_of(words)))
     blocks += [_Block(rank, lines, lines[0].edges) for rank, lines in enumerate(fields, len(blocks))]
     if not blocks:
         return []
