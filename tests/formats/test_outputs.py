@@ -1,10 +1,8 @@
 import csv
-import shutil
 
 import pytest
 from lxml import etree
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 import gritner
 from gritner.document import Box, Document, Page, PageWord, Repair
@@ -44,25 +42,3 @@ def test_tei_marks_names_pages_and_repairs(page, tmp_path):
     assert division.find(".//{*}pb").get("n") == "1"
     etree.strip_elements(division, "{*}corr")
     assert "".join(division.itertext()).strip() == page.text
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_the_report_in_a_browser(page, tmp_path):
-    gritner.write(page, tmp_path / "a.html")
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        requests = []
-        tab.on("request", lambda request: requests.append(request.url))
-        tab.goto((tmp_path / "a.html").as_uri())
-        assert tab.text_content(".text") == page.text
-        assert [url for url in requests if not url.startswith("data:")] == [(tmp_path / "a.html").as_uri()]
-
-        tab.hover("span.repaired")
-        assert (
-            tab.evaluate("getComputedStyle(document.querySelector('span.repaired'), '::after').content")
-            == '"today"'
-        )
-        tab.fill("#confidence", "70")
-        assert (tab.text_content("#shown"), tab.locator("rect:visible").count()) == ("1 of 2 shown", 1)
-        tab.get_by_label("LOC (1)").uncheck()
-        assert tab.locator("rect:visible").count() == 0

@@ -2,7 +2,6 @@ import asyncio
 import io
 import json
 import re
-import shutil
 import signal
 import socket
 import subprocess
@@ -14,9 +13,10 @@ from contextlib import ExitStack, asynccontextmanager
 import httpx
 import pytest
 from PIL import Image, ImageDraw, ImageFont
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import gritner
+from gritner.document import Page
 from gritner.formats.jsonl import to_record
 from gritner.serving import batching
 from gritner.serving.server import make_app
@@ -273,27 +273,37 @@ def test_a_posted_scan_leaves_nothing_in_the_cache(scan, tesseract, tmp_path, mo
     assert not any(tmp_path.iterdir())
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_the_page_in_a_browser(client, scan, tesseract):
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        requests = []
-        tab.on("request", lambda request: requests.append(request.url))
-        tab.goto(str(client.base_url))
-        tab.fill("#text", TEXT)
-        tab.click("button")
-        expect(tab.locator("mark")).to_have_text(["Angela Merkel", "Barack Obsma", "Berlim"], timeout=60_000)
-        assert tab.text_content("#result") == TEXT
-        assert tab.locator("mark.repaired").last.get_attribute("data-hint") == "Berlin"
+def test_the_page_in_a_browser(client, scan, tesseract, tab):
+    tab.goto(str(client.base_url))
+    tab.fill("#text", TEXT)
+    tab.click("text=Find names")
+    expect(tab.locator("mark")).to_have_text(["Angela Merkel", "Barack Obsma", "Berlim"], timeout=60_000)
+    assert tab.text_content(".text") == TEXT
+    assert tab.locator("mark.repaired").last.get_attribute("title").startswith("Read as Berlin")
 
-        dropped = tab.evaluate_handle(
-            "bytes => { const drag = new DataTransfer();"
-            "drag.items.add(new File([new Uint8Array(bytes)], 'a.png')); return drag; }",
-            list(scan),
-        )
-        tab.dispatch_event("body", "drop", {"dataTransfer": dropped})
-        expect(tab.locator("mark")).to_have_text(["Margaret Wilson", "Bristol"], timeout=60_000)
-        tab.fill("#text", "a" * 6000)
-        tab.click("button")
-        expect(tab.get_by_role("alert")).to_contain_text("5,000 bytes")
-        assert all(url.startswith(str(client.base_url)) for url in requests)
+    files = {"a.png": list(scan), "b.bin": [0, 1, 2], "c.txt": list(b"We met in Paris.")}
+    dropped = tab.evaluate_handle(
+        "files => { const drag = new DataTransfer(); for (const name in files)"
+        "drag.items.add(new File([new Uint8Array(files[name])], name)); return drag; }",
+        files,
+    )
+    tab.dispatch_event("body", "drop", {"dataTransfer": dropped})
+    expect(tab.locator("#rows .title")).to_have_text(["Margaret Wilson", "Bristol", "Paris"], timeout=60_000)
+    expect(tab.get_by_role("alert")).to_contain_text("b.bin: this is binary data")
+    expect(tab.locator("#boxes i:visible")).to_have_count(2)
+    expect(tab.locator("#picture")).to_have_js_property("naturalWidth", 900)
+
+    tab.fill("#text", "a" * 6000)
+    tab.click("text=Find names")
+    expect(tab.get_by_role("alert")).to_contain_text("5,000 characters")
+    expect(tab.locator("mark:visible")).to_have_count(0)
+    tab.context.set_offline(True)
+    tab.click("text=Find names")
+    expect(tab.get_by_role("alert")).to_contain_text("Start gritner serve again")
+    assert all(url.startswith((str(client.base_url), "data:")) for url in tab.requested)
+
+
+def test_a_posted_record_cannot_fetch_a_picture(client):
+    document = gritner.Document("Paris", pages=[Page(1, 0, 900, 200, "docs/speed.png")])
+    [sheet] = client.post("/view?name=a.jsonl", json=to_record(document)).json()
+    assert (sheet["text"], sheet["picture"]) == ("Paris", None)

@@ -69,6 +69,8 @@ def _record(suspect: Suspect, sentence: Sentence) -> dict[str, Any]:
         return " ".join(span.label for span in spans) or "O"
 
     return {
+        "file": sentence.document.source,
+        "line": sentence.document.line_at(sentence.tokens[suspect.start].start),
         "sentence": suspect.sentence,
         "start": suspect.start,
         "end": suspect.end,

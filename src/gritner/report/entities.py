@@ -1,96 +1,73 @@
-"""One self-contained HTML page: the text with its entities and repairs, beside the scans with their boxes."""
+"""One self-contained HTML page: a list of names, and the text of each page beside its scan."""
 
 import base64
-import io
-import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from itertools import count
-from typing import Any, NamedTuple
 
-from gritner.document import Document, Entity, Page, overlapping
+from gritner.document import Document, Entity, Page
 from gritner.errors import InputError
-from gritner.formats.base import Format, Notes
-from gritner.formats.pages import images, pdf
-from gritner.formats.source import ReadOptions, Source
-from gritner.formats.spans import outermost
-from gritner.formats.spreadsheet import boxes_by_line
+from gritner.formats.base import Format
+from gritner.formats.notes import Notes
+from gritner.formats.spans import in_order
 from gritner.report.pages import rendered
+from gritner.report.pictures import small_picture
+from gritner.report.sheets import View, mark_view, sheet_view, sheets_of, starting_on
 
-MAX_PICTURES = 300  # Each adds about 200 KB.
-PICTURE_SIZE = (1200, 2400)
-_HUES = {"PER": 205, "LOC": 135, "ORG": 35, "MISC": 290}
-
-
-class _Run(NamedTuple):
-    text: str
-    meant: str | None = None
-    entity: Entity | None = None
+MAX_PICTURES = 300  # Each adds about 100 KB.
 
 
-def _runs(document: Document, start: int, end: int, entities: list[Entity]) -> Iterator[_Run]:
-    for entity in [*entities, None]:
-        until = entity.start if entity else end
-        for repair in document.repairs[overlapping(document.repairs, start, until)]:
-            if start <= repair.start and repair.end <= until:
-                yield _Run(document.text[start : repair.start])
-                yield _Run(document.text[repair.start : repair.end], repair.text)
-                start = repair.end
-        yield _Run(document.text[start:until])
-        if entity:
-            yield _Run(entity.text, entity.correction, entity)
-            start = entity.end
+class Pictures:
+    """The bytes of each are given once, although the articles of a newspaper share their pages."""
+
+    def __init__(self, notes: Notes) -> None:
+        self._notes = notes
+        self._views: dict[tuple[str | None, int], View] = {}
+
+    def read(self, page: Page) -> None:
+        if (page.image, page.number) in self._views:
+            return
+        if len(self._views) == MAX_PICTURES:
+            self._notes[f"page pictures left out after the first {MAX_PICTURES}"] += 1
+            return
+        try:
+            content, (width, height) = small_picture(page)
+        except InputError:
+            self._notes["page pictures that could not be read"] += 1
+            return
+        self._views[page.image, page.number] = {
+            "picture": str(len(self._views)),
+            "size": [page.width or width, page.height or height],
+            "webp": base64.b64encode(content).decode(),
+        }
+
+    def view(self, page: Page) -> View:
+        self.read(page)
+        known = self._views.get((page.image, page.number), {})
+        view = dict(known)
+        known.pop("webp", None)
+        return view
 
 
-def _picture(page: Page, notes: Notes) -> tuple[str, tuple[int, int]] | None:
-    try:
-        with closing(Source(page.image or "", ReadOptions())) as source:
-            image = (pdf if pdf.is_pdf(source) else images).picture(source, page.number)
-    except InputError:
-        notes["page pictures that could not be read"] += 1
-        return None
-    size, content = image.size, io.BytesIO()
-    image.thumbnail(PICTURE_SIZE)
-    image.save(content, "JPEG", quality=60)
-    return base64.b64encode(content.getvalue()).decode(), size
+def _mark(document: Document, entity: Entity, page: Page | None) -> View:
+    boxes = [box for box in entity.boxes if page and box.page == page.number]
+    confidence = None if entity.confidence is None else round(entity.confidence, 3)
+    more = {"confidence": confidence, "group": entity.group, "ref": entity.ref}
+    more = {key: value for key, value in more.items() if value is not None}
+    return mark_view(document.text, entity.start, entity.end, entity.label, entity.normalized, boxes, **more)
 
 
-def _sheets(documents: Iterable[Document], notes: Notes) -> Iterator[dict[str, Any]]:
-    """One for each page, or for each document that has no pages."""
-    pictures = count(1)
-    for number, document in enumerate(documents):
-        entities, pages = outermost(document.entities, notes), document.pages or [Page(0, 0)]
-        boxes = defaultdict(list)
-        for entity in entities:
-            for box in boxes_by_line(entity.boxes):
-                boxes[box.page].append((entity, box))
-        start = 0
-        for page, end in zip(pages, [*(one.start for one in pages[1:]), len(document.text)], strict=True):
-            own = [entity for entity in entities[overlapping(entities, start, end)] if entity.start >= start]
-            end = max(start, end, *(entity.end for entity in own[-1:]))
-            is_shown = page.image is not None and next(pictures) <= MAX_PICTURES
-            notes[f"page pictures left out after the first {MAX_PICTURES}"] += (
-                bool(page.image) and not is_shown
-            )
-            picture, size = (_picture(page, notes) if is_shown else None) or (None, (0, 0))
-            yield {
-                "number": number,
-                "title": f"{document.id}" + (f", page {page.number}" if len(pages) > 1 else ""),
-                "runs": _runs(document, start, end, own),
-                "picture": picture,
-                "size": (page.width or size[0], page.height or size[1]),
-                "boxes": boxes[page.number],
-            }
-            start = end
+def sheet_views(documents: Iterable[Document], pictures: Pictures) -> Iterator[View]:
+    """What browser.js shows. The first sheet with a picture holds its bytes."""
+    for document in documents:
+        entities = in_order(document.entities)
+        for sheet in sheets_of(document):
+            marks = [_mark(document, entity, sheet.page) for entity in entities[starting_on(sheet, entities)]]
+            view = sheet_view(sheet, document.text, document.repairs, marks, None)
+            yield view | pictures.view(sheet.page) if sheet.page and sheet.page.image else view
 
 
 def write(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
-    yield from rendered("entities.html", "entities.js", sheets=_sheets(documents, notes), hue=hue)
-
-
-def hue(label: str) -> int:
-    return _HUES.get(label) or zlib.crc32(label.encode(errors="replace")) % 360
+    scripts = "report/viewer.js", "report/browser.js", "report/entities.js"
+    yield from rendered("report/entities.html", *scripts, sheets=sheet_views(documents, Pictures(notes)))
 
 
 FORMAT = Format("html", (".html", ".htm"), write=write)

@@ -2,30 +2,27 @@
 
 import asyncio
 import json
-import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, closing
-from pathlib import Path
+from contextlib import asynccontextmanager
 from typing import Any
 
-from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import BaseModel, Field
 
 from gritner.document import Document
-from gritner.errors import GritnerError, InputError
+from gritner.errors import GritnerError
 from gritner.formats import jsonl, records
-from gritner.formats.pages import images, pdf
-from gritner.formats.source import ReadOptions, Source
+from gritner.report.entities import sheet_views
 from gritner.report.pages import rendered
 from gritner.serving.admission import Admission, Capacity
 from gritner.serving.batching import Batcher
+from gritner.serving.uploads import read_for_page, read_scan
 from gritner.tagger import Tagger
 
 MAX_TEXTS = 10_000
-MAX_SCAN_PAGES = 50
 
 
 class Texts(BaseModel, extra="forbid"):
@@ -37,7 +34,7 @@ def make_app(
 ) -> FastAPI:
     batcher = Batcher(tagger)
     scanner = ThreadPoolExecutor(1)  # PDFium must not be entered by two threads.
-    page = "".join(rendered("try.html", "try.js"))
+    page = "".join(rendered("report/try.html", "report/viewer.js", "report/browser.js", "report/try.js"))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -49,7 +46,7 @@ def make_app(
 
     # FastAPI's viewers of the API would have the browser fetch their scripts from elsewhere.
     app = FastAPI(title="gritner", lifespan=lifespan, docs_url=None, redoc_url=None)
-    capacity = Capacity({"/tag": max_bytes, "/scan": max_scan_bytes}, max_requests)
+    capacity = Capacity({"/tag": max_bytes, "/scan": max_scan_bytes, "/view": max_scan_bytes}, max_requests)
     app.add_middleware(Admission, capacity)
     refusals: dict[int | str, Any] = {
         413: {"description": "Too large"},
@@ -69,7 +66,17 @@ def make_app(
     async def scan(request: Request) -> Response:
         """The body is a picture or a PDF. The answer is a list of one record, with pages and boxes."""
         content = await request.body()
-        return await answer([await asyncio.wrap_future(scanner.submit(_read_scan, content, language))])
+        return await answer([await asyncio.wrap_future(scanner.submit(read_scan, content, language))])
+
+    @app.post("/view", include_in_schema=False)
+    async def view(request: Request, name: str) -> Response:
+        """For the page at /. The body is a file, and the answer is its sheets."""
+        reading = scanner.submit(read_for_page, await request.body(), name, language, max_bytes)
+        documents, pictures = await asyncio.wrap_future(reading)
+        sheets = sheet_views(await batcher.tag(documents), pictures)
+        return Response(
+            await asyncio.to_thread(lambda: json.dumps(list(sheets))), media_type="application/json"
+        )
 
     @app.get("/health")
     async def health() -> dict[str, str]:
@@ -111,22 +118,3 @@ def _first_problem(error: RequestValidationError) -> str:
         return _not_an_option(first["loc"][-1])
     place = ".".join(map(str, first["loc"]))
     return f'{place}: {first["msg"]}. Send {{"texts": ["..."]}} as application/json.'
-
-
-def _read_scan(content: bytes, language: str) -> Document:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        closing(Source(str(Path(folder, "scan")), ReadOptions(language=language))) as source,
-    ):
-        Path(folder, "scan").write_bytes(content)
-        source.is_pipe = True  # So its text stays out of the cache.
-        kind = pdf if pdf.is_pdf(source) else images
-        try:
-            if (pages := kind.page_count(source)) > MAX_SCAN_PAGES:
-                raise HTTPException(413, f"A scan may have up to {MAX_SCAN_PAGES} pages, not {pages:,}.")
-            [document] = kind.read(source)
-        except InputError as error:
-            raise GritnerError(error.problem.replace(str(source.path()), "scan")) from error
-    document.id, document.source = 0, None
-    document.pages = [page._replace(image=None) for page in document.pages]
-    return document
