@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from gritner.api.arguments import Inputs, Output
 from gritner.document import Document
 from gritner.errors import InputError
 from gritner.formats.options import ReadOptions, WriteOptions
 from gritner.options import with_settings
+
+if TYPE_CHECKING:
+    from gritner.formats.base import Format
 
 
 @with_settings
@@ -27,13 +31,22 @@ def read(
     return read_sources(find_sources(inputs, replace(reading, ignore_labels=ignore_labels)), on_error)
 
 
+def _more_formats() -> list["Format"]:
+    """Those that packages above `formats` write."""
+    from gritner.linking import exports
+    from gritner.report import entities
+
+    return [*exports.FORMATS, entities.FORMAT]
+
+
 @with_settings
 def write(documents: Iterable[Document] | Document, output: Output = None, *, writing: WriteOptions) -> None:
     """Write documents to a file, a folder or standard output."""
     from gritner.formats import processing
-    from gritner.report.entities import FORMAT
 
-    processing.write([documents] if isinstance(documents, Document) else documents, output, writing, [FORMAT])
+    processing.write(
+        [documents] if isinstance(documents, Document) else documents, output, writing, _more_formats()
+    )
 
 
 def process(
@@ -45,12 +58,11 @@ def process(
     default_to: str = "jsonl",
     also_read: Iterable[object] = (),
 ) -> None:
-    """The frame of `formats.processing`, with the HTML report among its formats."""
+    """The frame of `formats.processing`, with the register and the HTML report among its formats."""
     from gritner.formats import processing
-    from gritner.report.entities import FORMAT
 
     processing.check_apart(output, *also_read)
-    processing.process(inputs, output, transform, reading, writing, default_to, more_formats=[FORMAT])
+    processing.process(inputs, output, transform, reading, writing, default_to, more_formats=_more_formats())
 
 
 @with_settings

@@ -14,6 +14,8 @@ from gritner.formats.streams import plain_name, suffix_of
 from gritner.formats.tables import excel
 from gritner.formats.tables.writing import written_back
 
+_NAMED_BY_TWO_SUFFIXES = ("tei", "names", "all-names", "annotations")  # As in edition.tei.xml.
+
 
 def _first_format(sources: Iterable[Source]) -> Format:
     for source in sources:
@@ -33,7 +35,7 @@ def _inferred(
     own = _first_format(sources)
     if not suffix:
         return own if own.write else text.FORMAT
-    if output and (inner := suffix_of(plain_name(output).stem)[1:]) in ("tei", "names"):
+    if output and (inner := suffix_of(plain_name(output).stem)[1:]) in _NAMED_BY_TWO_SUFFIXES:
         return registry.named(inner, formats, "to")
     if suffix in own.suffixes and (own.write if default_to == AS_INPUT else own.annotates_source):
         return own

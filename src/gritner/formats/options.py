@@ -36,8 +36,9 @@ class WriteOptions:
     to: Annotated[
         str | None,
         Help(
-            "The output's format: jsonl, json, conll, text, csv, table, names, html, tei, alto, page, "
-            "brat, doccano, prodigy, label-studio, hf, uner, hipe, spacy or terminal.",
+            "The output's format: jsonl, json, conll, text, csv, table, names, all-names, html, tei, "
+            "geojson, annotations, alto, page, brat, doccano, prodigy, label-studio, hf, uner, hipe, spacy "
+            "or terminal.",
             "FORMAT",
         ),
     ] = None

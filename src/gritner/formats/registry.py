@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from gritner.errors import GritnerError, option
-from gritner.formats import columns, jsonl, name_index, records, spreadsheet, tei, terminal, text
+from gritner.formats import columns, jsonl, records, spreadsheet, terminal, text
 from gritner.formats.annotation import brat, docbin, doccano, hipe, huggingface, label_studio, prodigy, uner
 from gritner.formats.base import Format
 from gritner.formats.encoding import media_type
@@ -23,7 +23,6 @@ FORMATS = (
     alto.FORMAT,
     page.FORMAT,
     hocr.FORMAT,
-    tei.FORMAT,
     label_studio.FORMAT,
     huggingface.FORMAT,
     prodigy.FORMAT,
@@ -37,7 +36,6 @@ FORMATS = (
     hipe.FORMAT,
     columns.FORMAT,
     tables.FORMAT,
-    name_index.FORMAT,
     spreadsheet.FORMAT,
     text.FORMAT,
     terminal.FORMAT,

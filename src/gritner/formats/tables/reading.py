@@ -23,6 +23,7 @@ from gritner.formats.tables.table import (
     plain,
     text_column,
 )
+from gritner.progress import log
 from gritner.storage import StrPath
 
 FOUND = ("entities", "repairs")
@@ -151,7 +152,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def table_rows(path: StrPath, is_header: IsHeader | None = None) -> Iterator[tuple[int, list[str]]]:
-    """A list's header and then its rows, each with its line, as text of one width. One sheet is read."""
+    """A list's header and then its rows, each with its line, as text of one width; then the next sheet's."""
     with closing(Source(str(path), ReadOptions())) as source:
         for table in kind_of(source)(source, is_header):
             if table.headings and (not table.sheet or not is_header or is_header(table.headings)):
@@ -162,7 +163,8 @@ def table_rows(path: StrPath, is_header: IsHeader | None = None) -> Iterator[tup
                         raise source.error(row.problem or "this row has more cells than the header", row.line)
                     cells = [cell_text(cell).strip() for cell in row.cells[:width]]
                     yield row.line or row.number, cells + [""] * (width - len(cells))
-                return
+            elif table.headings:
+                log.warning(f"{source}: the sheet {table.sheet!r} was passed over, as it lacks the headings")
 
 
 FORMAT = Format("table", (".csv", ".tab", ".psv"), delimited.is_table, read)
