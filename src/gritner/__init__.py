@@ -4,6 +4,7 @@ from gritner import telemetry
 from gritner.api.files import convert, read, write
 from gritner.api.knowledge import index, open_retriever, search
 from gritner.api.labels import audit, label, merge, noise_matrix, sample
+from gritner.api.linking import link
 from gritner.api.noise import corrupt, describe
 from gritner.api.research import probe
 from gritner.api.scoring import compare, score
@@ -15,8 +16,8 @@ from gritner.errors import GritnerError
 
 __all__ = [
     "Document", "Entity", "GritnerError", "audit", "compare", "convert", "corrupt", "describe", "harden",
-    "index", "label", "load", "merge", "noise_matrix", "open_retriever", "probe", "read", "repair", "sample",
-    "score", "search", "serve", "tag", "tag_dataset", "tag_shards", "train", "write",
+    "index", "label", "link", "load", "merge", "noise_matrix", "open_retriever", "probe", "read", "repair",
+    "sample", "score", "search", "serve", "tag", "tag_dataset", "tag_shards", "train", "write",
 ]  # fmt: skip
 
 telemetry.turn_off()

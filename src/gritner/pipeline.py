@@ -10,6 +10,7 @@ from gritner.language import EnglishOnlyNotice, text_language
 from gritner.model.source import ModelSource
 from gritner.parallel import usable_cores
 from gritner.progress import log
+from gritner.recognition.dates import DateRecogniser, keep_dates_whole
 from gritner.recognition.model import ModelRecogniser
 from gritner.recognition.names import NameMatcher
 from gritner.recognition.step import Recogniser, RecognitionStep, ResolutionStep
@@ -42,7 +43,12 @@ def model_tagger(
         steps.append(notice := EnglishOnlyNotice())
         if text_language(settings, source) != "en":
             notice.give()
-    steps += [RecognitionStep(make_recogniser(source, threads)), spare_names]
+    recognisers = [make_recogniser(source, threads)]
+    if settings.dates:  # A whole date outranks the model's names, and a part of one does not.
+        steps.insert(0, keep_dates_whole)
+        language = text_language(settings, source)
+        recognisers = [DateRecogniser(language, whole_only=True), *recognisers, DateRecogniser(language)]
+    steps += [*map(RecognitionStep, recognisers), spare_names]
     return Tagger([*steps, ResolutionStep(settings.min_confidence)], settings.scope)
 
 

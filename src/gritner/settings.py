@@ -55,6 +55,7 @@ class TagSettings(RepairSettings):
         bool | None,
         Help("Read each word as it was probably meant. Default: on, or as the model was trained."),
     ] = None
+    dates: Annotated[bool, Help("Also find dates, in English, German and French, as ISO 8601.")] = False
     min_confidence: Annotated[float, Help("Leave out entities less likely than this.", "P")] = 0.0
     threads: Annotated[int | None, Help("How many cores to use. Default: all.", "N")] = None
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from gritner.api.arguments import Inputs, Output
 from gritner.api.files import process
+from gritner.api.linking import LinkSettings
 from gritner.document import Document
 from gritner.errors import GritnerError, check_positive, option
 from gritner.formats.options import AS_INPUT, ReadOptions, WriteOptions
@@ -44,6 +45,7 @@ def tag(
     *,
     workers: Annotated[int | None, Help("Processes. With this and an output, a rerun resumes.", "N")] = None,
     tagging: TagSettings,
+    linking: LinkSettings,
     context: ContextSettings,
     reading: ReadOptions,
     writing: WriteOptions,
@@ -58,7 +60,7 @@ def tag(
         )
     with ExitStack() as stack:
 
-        def transform(documents: Iterable[Document]) -> Iterator[Document]:
+        def tagged(documents: Iterable[Document]) -> Iterator[Document]:
             if workers is None:
                 return make_tagger(tagging, context).pipe(documents)
             from gritner.serving.jobs import Job
@@ -66,8 +68,18 @@ def tag(
             job = Job(partial(make_tagger, context=context), tagging, workers)
             return stack.enter_context(job.in_workers(documents, output, context))
 
+        def transform(documents: Iterable[Document]) -> Iterator[Document]:
+            return linking.linked(tagged(documents)) if linking.authority else tagged(documents)
+
         reading = replace(reading, language=tagged_language(tagging), ignore_labels=True)
-        process(inputs, output, transform, reading, writing, also_read=[context.gold, tagging.keep_file])
+        process(
+            inputs,
+            output,
+            transform,
+            reading,
+            writing,
+            also_read=[context.gold, tagging.keep_file, linking.authority],
+        )
 
 
 @with_settings

@@ -13,6 +13,7 @@ from gritner.storage import stopping_cleanly
 
 COMMANDS = [
     Command(gritner.tag),
+    Command(gritner.link),
     Command(gritner.repair),
     Command(gritner.score, printing.scores),
     Command(gritner.convert),
