@@ -6,7 +6,7 @@ from pathlib import Path
 RESULTS = Path(__file__).parent / "results"
 PAGE = RESULTS.parents[1] / "docs" / "results.md"
 SECTIONS = {
-    "Accuracy": ["accuracy_typed", "accuracy_scanned", "accuracy_adapted", "confidence"],
+    "Accuracy": ["accuracy_typed", "accuracy_scanned", "accuracy_adapted", "confidence", "languages"],
     "Training": [f"runs_{name}" for name in ("trained", "ablation", "curve", "methods", "contrastive")],
     "Wrong labels": [f"runs_{name}" for name in ("matrix", "noise_layer", "frozen", "tuned", "audit")],
     "Speed and memory": ["speed", "start_up", "server", "workers", "commands", "scale", "indexing"],
