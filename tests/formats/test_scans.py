@@ -77,9 +77,9 @@ def test_pages_that_give_nothing_or_gibberish_are_named_once(tesseract, tmp_path
     assert caplog.text.count("a.tif: OCR gave gibberish on page 4") == 1
 
 
-@pytest.mark.parametrize(("roman", "text"), [(60, "Wasser"), (90, "Wafler")])
+@pytest.mark.parametrize(("roman", "text"), [(60, "Wäscher"), (90, "Wafler")])
 def test_doubtful_german_is_read_again_as_fraktur(monkeypatch, roman, text):
-    readings = {"deu": f"{roman}\tWafler", "frk": "88\tWaſſer"}
+    readings = {"deu": f"{roman}\tWafler", "frk": "88\tWäſ<er"}
     monkeypatch.setattr(program, "installed_packs", readings.keys)
     monkeypatch.setattr(
         program, "recognize", lambda _, pack: f"\n5\t1\t1\t1\t1\t1\t0\t0\t90\t9\t{readings[pack]}"

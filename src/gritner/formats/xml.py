@@ -32,7 +32,7 @@ def parse(source: Source, root: str) -> Element:
             f"this XML is damaged or unsafe ({error.msg}); export it again", error.lineno
         ) from error
     if name_of(tree) != root:
-        raise source.error(f"this XML begins with <{name_of(tree)}>, so it is neither ALTO nor PAGE")
+        raise source.unread(f"this XML begins with <{name_of(tree)}>, so it is not ALTO, PAGE, METS or TEI")
     return tree
 
 

@@ -15,7 +15,7 @@ from gritner.formats.source import Source
 from gritner.formats.xml import Element
 
 _START = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*<.*?(?:class\s*=\s*['\"]?[\w ]{0,80}\bocrx?_|ocr-system)",
+    rb"(?:\xef\xbb\xbf)?\s*<.*?(?:class\s*=\s*['\"]?[\w ]{0,80}\bocrx?_|name\s*=\s*['\"]?ocr-system)",
     re.DOTALL | re.IGNORECASE,
 )
 _BBOX = re.compile(r"\bbbox" + r"\s+(-?[\d.]+)" * 4)
@@ -91,7 +91,7 @@ def read(source: Source) -> Iterator[Document]:
     if any(entry.level_name == "FATAL" for entry in parser.error_log):
         raise source.error("this HTML is damaged or nested too deeply; export it again")
     if root is None or not root.xpath("//*[contains(translate(@class, 'OCR', 'ocr'), 'ocr')]"):
-        raise source.error(f"this HTML is not hOCR; save its text as .txt, or pass {option('from_', 'text')}")
+        raise source.error(f"this HTML is not hOCR; pass {option('from_', 'html')}")
     if body and not re.search(r"</(?:body|html)\s*>", text[-2000:], re.IGNORECASE):
         raise source.error("this hOCR is cut short; export it again")
     etree.strip_elements(

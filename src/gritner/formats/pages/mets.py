@@ -16,7 +16,7 @@ from gritner.formats.pages import alto, unpacking
 from gritner.formats.pages.builder import PageBuilder, Piece
 from gritner.formats.pages.mets_structure import Area, Structure, locate
 from gritner.formats.pages.recognition import pages_named
-from gritner.formats.source import Source, Unread
+from gritner.formats.source import Source
 from gritner.formats.streams import suffix_of
 
 
@@ -126,7 +126,7 @@ def _pages(source: Source, issue: _Issue, place: str) -> dict[str, _Page]:
             f"{place}this METS file names no ALTO page that lies with it; name the pages or scans themselves"
         )
         if issue.root is None:
-            raise Unread(str(source), problem)
+            raise source.unread(problem)
         source.skip(problem)
     elif missing:
         source.skip(f"{place}there is no ALTO file for {pages_named(missing)}")
@@ -181,7 +181,7 @@ def read(source: Source) -> Iterator[Document]:
     with unpacking.unpacked(source) as folder:
         paths = _mets_among(sorted(folder.rglob("*")))
         if not paths:
-            raise Unread(str(source), "this archive holds no METS file; unpack it, and name the folder")
+            raise source.unread("this archive holds no METS file; unpack it, and name the folder")
         redundant = _redundant(paths, folder)[0] if len(paths) > 1 else set()
         for path in (path for path in paths if path not in redundant):
             try:

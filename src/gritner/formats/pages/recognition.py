@@ -22,7 +22,7 @@ from gritner.storage import cache_path, replacing
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_METHOD_VERSION = 3  # Raise it when a page would be read differently.
+_METHOD_VERSION = 4  # Raise it when a page would be read differently.
 _reported: WeakSet[Source] = WeakSet()  # A folder's scans are read twice: ahead of their turn, and in it.
 
 

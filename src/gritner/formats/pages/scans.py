@@ -1,6 +1,7 @@
 """Reading one picture of a page as well as Tesseract can: upright, and in the right type."""
 
 import io
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
 # Tesseract's mean confidence in a page's characters. Clean print has over 0.9, print with a fifth of its
 # characters misread has about 0.5, and print that is upside down or mirrored has under 0.3.
 SURE, LEGIBLE = 0.8, 0.5
-FRAKTUR_PACKS = {"deu": ("deu_latf", "frk")}  # Tesseract 5.4 renamed it.
+FRAKTUR_PACKS = {"deu": ("deu_latf", "frk", "Fraktur")}  # The first is the newer name of the second.
+_LIGATURE = re.compile(r"(?<=[^\W\d])[<>]")
 _FEW_WORDS = 10  # Too few to show which way their lines run.
 
 
@@ -91,6 +93,11 @@ def fraktur_pack(pack: str) -> str | None:
     return next((one for one in FRAKTUR_PACKS.get(pack, ()) if one in tesseract.installed_packs()), None)
 
 
+def _in_plain_letters(table: str) -> str:
+    """The Fraktur pack writes the ligatures ch and ck as < and >, and keeps the long s."""
+    return _LIGATURE.sub(lambda mark: "ch" if mark[0] == "<" else "ck", table.replace("ſ", "s"))
+
+
 def best_reading(image: "Image", pack: str) -> Reading:
     """A clean, upright page is read once."""
     darkest, lightest = image.getextrema()
@@ -103,5 +110,5 @@ def best_reading(image: "Image", pack: str) -> Reading:
             break
     if confidence(best.words()) < SURE and (fraktur := fraktur_pack(pack)):
         other = _reading(image, fraktur, best.degrees)
-        best = max(best, other._replace(table=other.table.replace("ſ", "s")), key=_merit)
+        best = max(best, other._replace(table=_in_plain_letters(other.table)), key=_merit)
     return best
