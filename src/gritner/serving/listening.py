@@ -18,7 +18,13 @@ STALL_SECONDS = 10.0
 STALL_BYTES = 10_000  # A client that we wait for must move so many in that time.
 
 
-def run(make_app: Callable[[], ASGIApp], host: str, port: int) -> None:
+def _announce(address: str) -> None:
+    log.info(f"Listening on {address}")
+
+
+def run(
+    make_app: Callable[[], ASGIApp], host: str, port: int, announce: Callable[[str], None] = _announce
+) -> None:
     """The port is taken before `make_app` is called, which may be slow. With port 0, a free one is chosen."""
     try:
         listener = socket.create_server(
@@ -36,7 +42,7 @@ def run(make_app: Callable[[], ASGIApp], host: str, port: int) -> None:
         name = f"[{address}]" if ":" in address else address
         if ipaddress.ip_address(address).is_loopback:  # Or any web page could reach it, by DNS rebinding.
             app = TrustedHostMiddleware(app, allowed_hosts=["localhost", name, host])
-        log.info(f"Listening on http://{name}:{port}")
+        announce(f"http://{name}:{port}")
         with suppress(KeyboardInterrupt):  # Uvicorn raises it again once it has answered what was asked.
             uvicorn.Server(uvicorn.Config(app, http=_Connection, log_level="warning")).run([listener])
 
