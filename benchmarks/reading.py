@@ -61,8 +61,8 @@ def main() -> None:
                 }
             )
     method = (
-        "Each row has a sentence of CoNLL-03 dev and three other cells. Times are processor time on one thread. "
-        "Memory is the peak of `convert` as it reads the table and writes it back."
+        "Each row has a sentence of CoNLL-03 dev and three other cells. Times are processor time on one "
+        "thread. Memory is the peak of `convert` as it reads the table and writes it back."
     )
     save("reading", "Reading tables", method, "python benchmarks/reading.py", rows)
 
