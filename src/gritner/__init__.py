@@ -7,6 +7,7 @@ from gritner.api.labels import audit, label, merge, noise_matrix, sample
 from gritner.api.linking import link
 from gritner.api.noise import corrupt, describe
 from gritner.api.research import probe
+from gritner.api.reviewing import review
 from gritner.api.scoring import compare, score
 from gritner.api.serving import serve, tag_dataset, tag_shards
 from gritner.api.tagging import load, repair, tag
@@ -17,7 +18,7 @@ from gritner.errors import GritnerError
 __all__ = [
     "Document", "Entity", "GritnerError", "audit", "compare", "convert", "corrupt", "describe", "harden",
     "index", "label", "link", "load", "merge", "noise_matrix", "open_retriever", "probe", "read", "repair",
-    "sample", "score", "search", "serve", "tag", "tag_dataset", "tag_shards", "train", "write",
+    "review", "sample", "score", "search", "serve", "tag", "tag_dataset", "tag_shards", "train", "write",
 ]  # fmt: skip
 
 telemetry.turn_off()

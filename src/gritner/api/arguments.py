@@ -19,4 +19,5 @@ Output = Annotated[
 ]
 Noisy = Annotated[LabelledInputs, Argument("The labelled data.")]
 Clean = Annotated[LabelledInputs, Argument("Sentences of it, with their labels checked.")]
+DecisionsPath = Annotated[StrPath | None, Help("Apply what was decided in `gritner review`.", "FILE")]
 Overwrite = Annotated[bool, Help("Replace a file even if it may hold a person's work.")]

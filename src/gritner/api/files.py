@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from gritner.api.arguments import Inputs, Output
+from gritner.api.arguments import DecisionsPath, Inputs, Output
 from gritner.document import Document
 from gritner.errors import InputError
 from gritner.formats.options import ReadOptions, WriteOptions
@@ -66,10 +66,21 @@ def process(
 
 
 @with_settings
-def convert(inputs: Inputs, output: Output = None, *, reading: ReadOptions, writing: WriteOptions) -> None:
+def convert(
+    inputs: Inputs,
+    output: Output = None,
+    *,
+    decisions: DecisionsPath = None,
+    reading: ReadOptions,
+    writing: WriteOptions,
+) -> None:
     """Write the same text and entities in another format."""
     from gritner.formats import streams, text
 
     if writing.to is None and streams.suffix_of(output or "") in text.FORMAT.suffixes:
         writing = replace(writing, to=text.FORMAT.name)
-    process(inputs, output, iter, reading, writing)
+    if decisions is None:
+        return process(inputs, output, iter, reading, writing)
+    from gritner.decisions import Decisions
+
+    process(inputs, output, Decisions.read(decisions).applied, reading, writing, also_read=[decisions])

@@ -3,7 +3,7 @@
 import time
 from typing import Annotated, Any
 
-from gritner.api.arguments import OUTPUT_FLAGS
+from gritner.api.arguments import OUTPUT_FLAGS, DecisionsPath
 from gritner.formats.options import Inputs, LabelledInputs, ReadOptions
 from gritner.options import Argument, Help, with_settings
 from gritner.research.settings import PaperSettings
@@ -28,6 +28,7 @@ def train(
     noise_layer: Annotated[
         bool, Help("Use the checked sentences for a noise layer, not to relabel.")
     ] = False,
+    decisions: DecisionsPath = None,
     training: TrainSettings,
     method: PaperSettings,
     reading: ReadOptions,
@@ -41,14 +42,20 @@ def train(
     from gritner.training.run import Data, planned_run
 
     check_output(output)
-    data = Data.read(train, dev, clean, reading)
+    is_noisy = clean is not None or noisy_labels or noise_layer
+    if decisions is None:
+        data = Data.read(train, dev, clean, reading)
+    else:
+        from gritner.labels.decided import decided_data
+
+        data = decided_data(train, dev, clean, reading, decisions, is_noisy)
     if method.paper or method.retriever:
         from gritner.research.training import paper_run
 
         run = paper_run(training, method, data)
     else:
         run = planned_run(training, data)
-    if clean is not None or noisy_labels or noise_layer:
+    if is_noisy:
         from gritner.labels.pairing import reported_pairing
         from gritner.labels.training import relabelled_run
         from gritner.research.noise_layer import with_noise_layer

@@ -17,6 +17,7 @@ COMMANDS = [
     Command(gritner.repair),
     Command(gritner.score, printing.scores),
     Command(gritner.convert),
+    Command(gritner.review),
     Command(gritner.corrupt),
     Command(gritner.describe, printing.damage),
     Command(gritner.index),
