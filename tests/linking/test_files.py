@@ -9,9 +9,9 @@ from lxml import etree
 from PIL import Image
 
 import gritner
-from gritner.api.linking import link
 from gritner.document import Box, Page, PageWord
 from gritner.linking.authority import Authority, Record
+from gritner.linking.authority_files import has_identifiers
 
 LIST = "id,name,aliases,lat,lon,population\nhttp://example.org/1,Zürich,Zuerich|Turicum,47.37,8.54,420000\n"
 ZURICH = Record("http://example.org/1", "Zürich", ("Zuerich", "Turicum"), "loc", 47.37, 8.54, 420000)
@@ -71,6 +71,18 @@ def test_a_faulty_list_is_refused_with_its_cause(tmp_path, content, message):
         Authority.load(saved(tmp_path, content))
 
 
+def test_only_a_table_with_both_columns_has_identifiers(tmp_path):
+    files = {
+        "a.csv": LIST,
+        "b.tsv": "ID\tName\n1\tLeith\n",
+        "c.csv": "name\nLeith\n",
+        "d.txt": LIST,
+        "e.csv": "",
+    }
+    paths = [*(saved(tmp_path, content, name) for name, content in files.items()), tmp_path]
+    assert list(map(has_identifiers, paths)) == [True, True, False, False, False, False]
+
+
 def test_id_column_chooses_among_identifiers(tmp_path):
     path = saved(tmp_path, "id,Our No.,name\n1,A7,Leith\n")
     assert Authority.load(path, "our no").records == [Record("A7", "Leith")]
@@ -90,7 +102,7 @@ def export(marked, tmp_path):
     page.entities[2] = replace(page.entities[2], normalized="1840-05-01")
     letter.entities[-1] = replace(letter.entities[-1], confidence=0.3)
     canvas = "https://example.org/{name}/{page}"
-    link([page, letter], tmp_path / "linked.jsonl", authority=saved(tmp_path, LIST), canvas=canvas)
+    gritner.link([page, letter], tmp_path / "linked.jsonl", authority=saved(tmp_path, LIST), canvas=canvas)
 
     def converted(name):
         gritner.convert(tmp_path / "linked.jsonl", tmp_path / name)
@@ -147,11 +159,11 @@ def test_annotations_aim_at_the_scans_pixels_or_else_at_the_text(export):
 def test_link_writes_the_register_to_a_csv_and_never_over_its_list(marked, tmp_path):
     gritner.write(marked("[LOC Zürich] [LOC Zuerich]"), tmp_path / "a.conll")
     authority = saved(tmp_path, LIST)
-    link(tmp_path / "a.conll", tmp_path / "out.csv", authority=[authority])
+    gritner.link(tmp_path / "a.conll", tmp_path / "out.csv", authority=[authority])
     [row] = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert (row["name"], row["count"], row["identifier"]) == ("Zürich", "2", ZURICH.ref)
     with pytest.raises(gritner.GritnerError, match="also an input"):
-        link(tmp_path / "a.conll", authority, authority=authority, overwrite=True)
+        gritner.link(tmp_path / "a.conll", authority, authority=authority, overwrite=True)
 
 
 def test_the_index_of_unlinked_documents_groups_them(marked, tmp_path):

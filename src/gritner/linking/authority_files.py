@@ -4,9 +4,16 @@ import math
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
 
 from gritner.errors import InputError, option
-from gritner.formats.tables.reading import table_rows
+from gritner.formats.options import ReadOptions
+from gritner.formats.registry import TABLES
+from gritner.formats.source import Source
+from gritner.formats.streams import suffix_of
+from gritner.formats.tables.reading import kind_of, table_rows
 from gritner.linking.authority import Record
 from gritner.linking.mentions import NO_LINK
 from gritner.linking.names import PLACE, standard_kind
@@ -52,6 +59,19 @@ def _columns(cells: list[str], id_column: str | None) -> dict[str, int]:
     else:
         found["name"], found["given"] = found["name"] if found["name"] >= 0 else found["surname"], -1
     return {role: at for role, at in found.items() if at >= 0}
+
+
+def _is_header(cells: list[str], id_column: str | None = None) -> bool:
+    return {"id", "name"} <= _columns(cells, id_column).keys()
+
+
+def has_identifiers(path: StrPath) -> bool:
+    """Whether this file is a table that can serve as an authority list."""
+    suffixes = {".tsv", *(suffix for format in TABLES for suffix in format.suffixes)}
+    if Path(path).is_file() and suffix_of(path) in suffixes:
+        with suppress(InputError), closing(Source(str(path), ReadOptions())) as source:
+            return any(_is_header(table.headings) for table in kind_of(source)(source, _is_header))
+    return False
 
 
 def _degrees(cell: str, limit: int) -> float | None:
@@ -102,9 +122,7 @@ def _record(row: dict[str, str]) -> Record:
 
 
 def _records_in(path: StrPath, id_column: str | None) -> Iterator[Record]:
-    def is_header(cells: list[str]) -> bool:
-        return {"id", "name"} <= _columns(cells, id_column).keys()
-
+    is_header = partial(_is_header, id_column=id_column)
     rows = table_rows(path, is_header)
     line, header = next(rows, (None, []))
     columns = _columns(header, id_column)

@@ -101,15 +101,13 @@ def _person(text: str) -> Name:
     titles = [title for title in map(title_of, person.titles) if title and title.identity]
     given = [forename_in_full(word) for written in person.given for word in folded_words(written)]
     surname = folded_words(" ".join(person.surname))
-    number = generation_of(person.number) or person.number.lower()
-    initials = [word for word in given if len(word) == 1] + [
-        folded(w[0]) for w in person.surname if is_initial(w)
-    ]
+    number = person.number and (generation_of(person.number) or person.number.lower())
+    initials = [word for word in given if len(word) == 1]
+    letters = "".join([f"{word}." if len(word) == 1 else word for word in given] + surname)
+    initials += [folded(word[0]) for word in person.surname if is_initial(word)]
     return Name(
         PERSON,
-        "".join(f"{word}." if len(word) == 1 else word for word in given)
-        + "".join(surname)
-        + (number and f"/{number}"),
+        f"{letters}/{number}" if number else letters,
         (*given, *surname),
         (*initials, number) if number else tuple(initials),
         tuple(given),

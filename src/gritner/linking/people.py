@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import regex
 
-from gritner.linking.titles import generation_of, is_particle, is_suffix, title_of
+from gritner.linking.titles import generation_of, is_particle, is_plain, is_suffix, title_of
 from gritner.linking.words import folded, is_numeral
 
 _WORD = regex.compile(r"[\p{L}\p{N}][^\s.]*(?:\.-[^\s.]+|(?<=\p{Ll}{2})\.\p{Ll}[^\s.]*)*\.?")
 _ASIDE = regex.compile(r"\s\([^()]*\)|['’]s$")
 _OF = ("of", "the")  # What follows is a realm or a byname, not a surname.
 _AFTER_A_NAME = ("pasha", "pascha", "paschas", "pacha", "bey", "effendi")
+_WORDS_OF_NOTE = frozenset(_OF + _AFTER_A_NAME)
 
 
 class Person(NamedTuple):
@@ -79,6 +80,9 @@ def _is_description(words: list[str]) -> bool:
 
 
 def parse_person(text: str) -> Person:
+    plain = text.split()
+    if plain and all(map(is_plain, plain)) and _WORDS_OF_NOTE.isdisjoint(text.lower().split()):
+        return Person((), tuple(plain[:-1]), (plain[-1],))
     clauses = [words for clause in _ASIDE.sub("", text).split(",") if (words := _WORD.findall(clause))]
     if not clauses:
         return Person(surname=(text,))
@@ -86,6 +90,8 @@ def parse_person(text: str) -> Person:
     clauses = [words for words in clauses if words[0] not in numbers and not words[0][0].isdigit()] or clauses
     if len(clauses) > 1 and _is_inverted(*clauses[:2]):
         person = _parts(clauses[1] + clauses[0])
+    elif len(clauses) == 1:
+        person = _parts(clauses[0])
     else:
         person = _parts(next((words for words in clauses if not _is_description(words)), clauses[0]))
     return person._replace(number=numbers[0]) if numbers else person

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import regex
 
 from gritner.document import Candidate, Document, Entity
-from gritner.linking.linker import linked
 from gritner.linking.mentions import NO_LINK, titles_before
 from gritner.linking.names import DATE, MAX_NAME_CHARACTERS, PERSON, kind_of
 from gritner.linking.people import Person, parse_person
@@ -77,7 +76,7 @@ class Entry:
     @property
     def is_minor(self) -> bool:
         is_weak = not self.is_sure and (self.confidence or 0) < WEAK_BELOW
-        return not self.ref and (is_weak or kind_of(self.label) == "misc")
+        return not self.ref and (kind_of(self.label) == "misc" or (is_weak and not self.title))
 
     def person(self) -> Person | None:
         """The fullest form of a person's name."""
@@ -167,6 +166,8 @@ class Register:
 
 
 def _keeping_groups(documents: Iterable[Document]) -> Iterator[Document]:
+    from gritner.linking.linker import linked  # It loads Numba, which linked documents do not need.
+
     before: deque[list[str | None]] = deque()
 
     def noted() -> Iterator[Document]:

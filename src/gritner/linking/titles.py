@@ -24,6 +24,9 @@ _MORE_OFFICES += "nationalrat prasident"
 _SAME_AS = {"mister": "mr", "docteur": "dr", "doctor": "dr", "doktor": "dr", "capitaine": "captain"}
 _SAME_AS |= {"herren": "herr", "hrn": "herr", "herrn": "herr", "mm": "monsieur", "messrs": "mr"}
 _SAME_AS |= {"lieut": "lieutenant", "frl": "fraulein"}
+_GENERATIONS = dict.fromkeys(["jr", "jnr", "jun", "junior"], "jr") | dict.fromkeys(
+    ["sr", "snr", "senior"], "sr"
+)
 _FEMININE_ENDINGS = ("a", "ette", "elle", "ienne", "ine", "beth")
 _FEMININE = """agnes alice alison amy anne annie beatrice betty brigitte carol caroline charlotte claire
     daisy deborah diane dorothy edith eleanor elise ellen emily esther ethel eve evelyn fanny florence frances
@@ -45,6 +48,27 @@ def _lexicon() -> Any:
     return Lexicon.default()
 
 
+@cache
+def _notable_words() -> frozenset[str]:
+    kinds = ("title", "particle", "suffix", "given", "spelling")
+    return frozenset().union(
+        *(_lexicon().words(kind=kind) for kind in kinds), _more_titles(), _SAME_AS, _GENERATIONS
+    )
+
+
+def is_plain(word: str) -> bool:
+    """A quick test that passes most forenames and surnames, and nothing else that a name may hold."""
+    plain, notable = word.lower(), _notable_words()
+    return (
+        word.isascii()
+        and word.isalpha()
+        and word[1:].islower()
+        and word[0].isupper()
+        and plain not in notable
+        and plain.removesuffix("s") not in notable
+    )
+
+
 @lru_cache(1 << 16)
 def _readings(word: str) -> dict[str, tuple[str, dict[str, Any]]]:
     """Each kind of thing that the word may be, with its category and properties."""
@@ -56,9 +80,8 @@ def _genders() -> dict[str, str]:
     """nameparser's vocabulary files give a title's gender, which its Lexicon leaves out."""
     found = {}
     for language in _GENDERED_LANGUAGES:
-        for entry in tomllib.loads((files("nameparser") / f"vocab/{language}.toml").read_text("utf-8"))[
-            "word"
-        ]:
+        path = files("nameparser") / f"vocab/{language}.toml"
+        for entry in tomllib.loads(path.read_text("utf-8"))["word"]:
             for kind in ("salutation", "nobility"):
                 if isinstance(entry.get(kind), dict) and entry[kind].get("gender") in ("m", "f"):
                     found[folded(entry["text"])] = entry[kind]["gender"]
@@ -107,19 +130,12 @@ def is_suffix(word: str) -> bool:
 
 
 def generation_of(word: str) -> str | None:
-    plain = folded(word).strip(".")
-    return {
-        "jr": "jr",
-        "jnr": "jr",
-        "jun": "jr",
-        "junior": "jr",
-        "sr": "sr",
-        "snr": "sr",
-        "senior": "sr",
-    }.get(plain)
+    return _GENERATIONS.get(folded(word).strip("."))
 
 
 def forename_in_full(plain: str) -> str:
+    if plain not in _notable_words():
+        return plain
     return str(_readings(plain).get("given", ("", {}))[1].get("same_as", plain))
 
 

@@ -15,6 +15,8 @@ _ROMAN = re.compile(r"(?=[IVXL])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3})")
 
 def unbroken(text: str) -> str:
     """On one line, with the words that a line's end divided made whole."""
+    if text.isascii() and "-" not in text:
+        return " ".join(text.split())
     return " ".join(_LINE_BREAK.sub("", unicodedata.normalize("NFC", text)).split())
 
 
