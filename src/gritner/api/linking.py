@@ -24,6 +24,7 @@ class LinkSettings:
     id_column: Annotated[str | None, Help("The heading of its identifiers, if that is not id.", "NAME")] = (
         None
     )
+    decisions: Annotated[StrPath | None, Help("Obey what was decided in `gritner review`.", "FILE")] = None
 
     def __post_init__(self) -> None:
         is_one = isinstance(self.authority, str | os.PathLike)
@@ -33,12 +34,27 @@ class LinkSettings:
                 f"{option('id_column')} names a column of a list, so it needs {option('authority')}."
             )
 
+    @property
+    def files(self) -> list[object]:
+        """Those that are read, which no output may replace."""
+        return [self.authority, self.decisions]
+
     def linked(self, documents: Iterable[Document]) -> Iterator[Document]:
-        """The lists are read at once, so that a fault in one is known before any long work."""
+        """The files are read at once, so that a fault in one is known before any long work."""
+        from gritner.decisions import Decisions
         from gritner.linking.authority import Authority
         from gritner.linking.linker import linked
 
-        return linked(documents, Authority.load(self.authority, self.id_column))
+        run = Decisions.read(self.decisions).linked if self.decisions else linked
+        return run(documents, Authority.load(self.authority, self.id_column))
+
+    def after_tagging(self, documents: Iterator[Document]) -> Iterator[Document]:
+        """Without an authority list nothing is linked, so results need not wait for the last document."""
+        if self.authority or not self.decisions:
+            return self.linked(documents) if self.authority else documents
+        from gritner.decisions import Decisions
+
+        return Decisions.read(self.decisions).applied(documents)
 
 
 @with_settings
@@ -80,7 +96,7 @@ def link(
         writing = replace(writing, to="names")
     given = [inputs] if isinstance(inputs, str | os.PathLike | Document) else list(inputs)
     if given and not any(isinstance(one, Document) for one in given):
-        process(given, output, transform, reading, writing, also_read=[linking.authority])  # type: ignore[arg-type]
+        process(given, output, transform, reading, writing, also_read=linking.files)  # type: ignore[arg-type]
         return None
     documents = list(transform(documents_in(given, reading)))  # type: ignore[arg-type]
     if output is not None:
