@@ -69,7 +69,7 @@ def tag(
             return stack.enter_context(job.in_workers(documents, output, context))
 
         def transform(documents: Iterable[Document]) -> Iterator[Document]:
-            return linking.linked(tagged(documents)) if linking.authority else tagged(documents)
+            return linking.after_tagging(tagged(documents))
 
         reading = replace(reading, language=tagged_language(tagging), ignore_labels=True)
         process(
@@ -78,7 +78,7 @@ def tag(
             transform,
             reading,
             writing,
-            also_read=[context.gold, tagging.keep_file, linking.authority],
+            also_read=[context.gold, tagging.keep_file, *linking.files],
         )
 
 
