@@ -73,9 +73,9 @@ def test_breaks_follow_the_text_into_pieces_and_through_rewriting():
     line = "We met Ann Lee there.\n"
     document = Document(line * 2000, breaks=[len(line) * number + 7 for number in range(2000)])
     cut = list(pieces.pieces_of(document))
-    inside = [piece.start + offset for piece in cut for offset in piece.excerpt.breaks]
+    inside = {piece.start + offset for piece in cut for offset in piece.excerpt.breaks}
     assert len(cut) > 1
-    assert inside == [offset for offset in document.breaks if offset not in {piece.start for piece in cut}]
+    assert inside == {*document.breaks, *(piece.start for piece in cut)}
     assert rewritten(FULL, [Repair(0, 2, "Inside")]).breaks == [12]
 
 
