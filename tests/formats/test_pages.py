@@ -213,7 +213,7 @@ def test_xml_never_loads_an_external_entity(write):
         ("a.xml", "<mets/>", "names no ALTO page"),
         ("a.hocr", HOCR[:400], "cut short"),
         ("a.hocr", HOCR.replace("Rome", "<b>" * 5000 + "Rome"), "nested"),
-        ("a.html", "<html><body>Hello</body></html>", "not hOCR"),
+        ("a.hocr", "<html><body>Hello</body></html>", "not hOCR"),
         ("a.tsv", tsv("a b") + "5\t1\n", "line 5"),
     ],
     ids=range(7),

@@ -37,6 +37,10 @@ def _inferred(
         return own if own.write else text.FORMAT
     if output and (inner := suffix_of(plain_name(output).stem)[1:]) in _NAMED_BY_TWO_SUFFIXES:
         return registry.named(inner, formats, "to")
+    if default_to == AS_INPUT and own in registry.MARKED_UP and suffix in own.suffixes:
+        raise GritnerError(
+            f"{output}: only the text is written, so this would lose the input's markup. Use .txt or .jsonl."
+        )
     if suffix in own.suffixes and (own.write if default_to == AS_INPUT else own.annotates_source):
         return own
     format = registry.with_suffix(suffix, (format for format in formats if not format.annotates_source))

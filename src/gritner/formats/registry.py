@@ -8,6 +8,7 @@ from gritner.errors import GritnerError, option
 from gritner.formats import columns, jsonl, records, spreadsheet, terminal, text
 from gritner.formats.annotation import brat, docbin, doccano, hipe, huggingface, label_studio, prodigy, uner
 from gritner.formats.base import Format
+from gritner.formats.documents import html, mail, markdown, tei, treebank, word
 from gritner.formats.encoding import media_type
 from gritner.formats.pages import alto, hocr, images, mets, page, pdf, tsv
 from gritner.formats.source import Source
@@ -17,12 +18,17 @@ from gritner.formats.tables import reading as tables
 FORMATS = (
     images.FORMAT,
     pdf.FORMAT,
+    word.FORMAT,
     tables.EXCEL,
     tables.PARQUET,
     mets.FORMAT,
+    tei.FORMAT,
     alto.FORMAT,
     page.FORMAT,
     hocr.FORMAT,
+    html.FORMAT,
+    mail.MBOX,
+    mail.EML,
     label_studio.FORMAT,
     huggingface.FORMAT,
     prodigy.FORMAT,
@@ -35,14 +41,17 @@ FORMATS = (
     tsv.FORMAT,
     hipe.FORMAT,
     columns.FORMAT,
+    treebank.FORMAT,
     tables.FORMAT,
     spreadsheet.FORMAT,
     text.FORMAT,
+    markdown.FORMAT,
     terminal.FORMAT,
 )
 READABLE = tuple(format for format in FORMATS if format.read)
 WRITABLE = tuple(format for format in FORMATS if format.write or format.write_files)
 TABLES = (tables.FORMAT, tables.EXCEL, tables.PARQUET)
+MARKED_UP = (word.FORMAT, html.FORMAT, markdown.FORMAT, tei.FORMAT, mail.EML, mail.MBOX, treebank.FORMAT)
 OCR_OUTPUTS = (alto.FORMAT, page.FORMAT, hocr.FORMAT, tsv.FORMAT)
 READABLE_SUFFIXES = frozenset(suffix for format in READABLE for suffix in format.suffixes)
 _PAGE_LANGUAGES = {b"{\\rtf": "application/rtf", b"%!PS": "application/postscript"}  # Text, but not prose.
@@ -83,7 +92,7 @@ def format_of(source: Source) -> Format:
     if source.options.from_:
         return reader_named(source.options.from_)
     by_suffix = with_suffix(source.suffix, READABLE)
-    if source.options.lines and (by_suffix is text.FORMAT or source.is_pipe):
+    if source.options.lines and (source.suffix in text.FORMAT.suffixes or source.is_pipe):
         return text.FORMAT
     if by_suffix and by_suffix is not text.FORMAT and not by_suffix.recognizes:
         return by_suffix

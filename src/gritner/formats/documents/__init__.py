@@ -1,0 +1,1 @@
+"""Files with markup around their text: Word, HTML, Markdown, TEI, mail and CoNLL-U."""
