@@ -134,7 +134,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _recognizes(source: Source) -> bool:
-    return source.suffix in SUFFIXES or bool(_START.match(source.text_head))
+    return source.suffix in SUFFIXES or (source.suffix != ".hocr" and bool(_START.match(source.text_head)))
 
 
 FORMAT = Format("html", SUFFIXES, _recognizes, read)
