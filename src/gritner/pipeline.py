@@ -15,7 +15,7 @@ from gritner.recognition.model import ModelRecogniser
 from gritner.recognition.names import NameMatcher
 from gritner.recognition.step import Recogniser, RecognitionStep, ResolutionStep
 from gritner.repairing.opening import open_repairer
-from gritner.repairing.step import RepairStep, spare_names
+from gritner.repairing.step import RepairStep
 from gritner.settings import DEFAULT_MODEL, RepairSettings, TagSettings
 from gritner.steps import Step
 from gritner.tagger import Tagger
@@ -48,7 +48,7 @@ def model_tagger(
         steps.insert(0, keep_dates_whole)
         language = text_language(settings, source)
         recognisers = [DateRecogniser(language, whole_only=True), *recognisers, DateRecogniser(language)]
-    steps += [*map(RecognitionStep, recognisers), spare_names]
+    steps += map(RecognitionStep, recognisers)
     return Tagger([*steps, ResolutionStep(settings.min_confidence)], settings.scope)
 
 

@@ -39,9 +39,17 @@ class LanguageSettings:
 class RepairSettings(LanguageSettings):
     scope: Scope = "document"
     keep: Annotated[Keep, Help("Words that repair must never change.", "FILE")] = None
+    min_repair_confidence: Annotated[
+        float | None, Help("Show no repair that is less likely than this. Default: 0.7.", "P")
+    ] = None
+    case_only: Annotated[bool, Help("Restore letter case, and change no spelling.")] = False
+    language_model: Annotated[
+        bool | None, Help("Ask a language model about doubtful words. Default: only in `repair`.")
+    ] = None
 
     def __post_init__(self) -> None:
         check_choice("scope", self.scope, SCOPES)
+        check_share(min_repair_confidence=self.min_repair_confidence)
 
     @property
     def keep_file(self) -> StrPath | None:

@@ -99,6 +99,8 @@ def repair(
     from gritner.repairing.opening import open_repairer
     from gritner.repairing.step import repaired
 
+    repairing = replace(repairing, language_model=repairing.language_model is not False)
+
     def transform(documents: Iterable[Document]) -> Iterator[Document]:
         return repaired(documents, open_repairer(repairing).read, repairing.scope)
 

@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -163,15 +164,17 @@ def _download(name: str) -> Path:
     from huggingface_hub import errors, snapshot_download
 
     patterns = [*_SETTINGS, *_VOCABULARIES, MANIFEST, GAZETTEER, f"{LEXICON}/*", f"{SENTENCES}/*"]
-    log.info(f"Fetching the model {name}.")
+    repository, _, revision = name.partition("@")
+    fetch = partial(snapshot_download, repository, revision=revision or None)
+    log.info(f"Fetching the model {repository}.")
     try:
         for weights in map(Path, _WEIGHT_FILES):
             wanted = [*patterns, f"{weights}*", f"{weights.stem}-*-of-*{weights.suffix}"]
-            folder = Path(snapshot_download(name, allow_patterns=wanted))
+            folder = Path(fetch(allow_patterns=wanted))
             if _weight_files(folder):
                 break
         if not _looks_whole(folder):  # Offline, the client hands over whatever it has. A dry run then fails.
-            snapshot_download(name, allow_patterns=wanted, dry_run=True)
+            fetch(allow_patterns=wanted, dry_run=True)
     except (errors.HFValidationError, errors.HfHubHTTPError) as error:
         raise GritnerError(
             f"There is no folder named {name}, and huggingface.co has no model of that name for you. "
