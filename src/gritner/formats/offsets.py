@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
+from gritner.errors import option
 from gritner.formats.fields import RecordError, text_of
 
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
@@ -42,7 +43,8 @@ def checked_offsets(text: str, start: Any, end: Any, quoted: Any = None) -> tupl
     if first == last or last > len(text) or text[first:last].split() != text_of(quoted).split():
         raise RecordError(
             f"the span {start}-{end} should be {quoted[:60]!r} but the text has {text[start:end][:60]!r}; "
-            "was the text edited after labelling?"
+            "was the text edited after labelling? "
+            f"If a language model gave the offsets, use {option('from_', 'llm')}"
         )
     return first, last
 

@@ -176,7 +176,7 @@ def record_format(
     suffixes: tuple[str, ...],
     matches: Callable[[Record], bool],
     to_document: Callable[[Record, Source], Document],
-    to_records: Callable[[Document, Notes], Iterable[Record]],
+    to_records: Callable[[Document, Notes], Iterable[Record]] | None = None,
     *,
     as_array: bool = False,
     has_columns: bool = False,
@@ -220,6 +220,7 @@ def record_format(
             yield document
 
     def write(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
+        assert to_records is not None
         return dumped((record for one in documents for record in to_records(one, notes)), as_array)
 
-    return Format(name, suffixes, recognizes, read, write, **traits)
+    return Format(name, suffixes, recognizes, read, write if to_records else None, **traits)

@@ -6,7 +6,17 @@ from collections.abc import Iterable
 
 from gritner.errors import GritnerError, option
 from gritner.formats import columns, jsonl, records, spreadsheet, terminal, text
-from gritner.formats.annotation import brat, docbin, doccano, hipe, huggingface, label_studio, prodigy, uner
+from gritner.formats.annotation import (
+    brat,
+    docbin,
+    doccano,
+    hipe,
+    huggingface,
+    label_studio,
+    llm,
+    prodigy,
+    uner,
+)
 from gritner.formats.base import Format
 from gritner.formats.documents import html, mail, markdown, tei, treebank, word
 from gritner.formats.encoding import media_type
@@ -33,6 +43,7 @@ FORMATS = (
     huggingface.FORMAT,
     prodigy.FORMAT,
     doccano.FORMAT,
+    llm.FORMAT,
     jsonl.FORMAT,
     jsonl.ARRAY_FORMAT,
     brat.FORMAT,
