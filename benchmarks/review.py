@@ -24,7 +24,7 @@ from gritner.document import Box, Page, PageWord
 from gritner.formats.notes import Notes
 from gritner.training.corpus import sentences_in
 
-CORPORA = ["conll03/train.conll", "conll03/dev.conll", "wikineural"]
+CORPORA = ["conll03", "germeval2014"]
 WORDS, WORDS_A_LINE = 500, 10
 QUIETLY = [
     "--disable-background-networking",
@@ -137,7 +137,7 @@ def main() -> None:
         "review",
         "The review app on a large collection",
         f"{arguments.pages:,} pages of {WORDS} words with boxes, drawn from the sentences of CoNLL-03 "
-        f"and WikiNEuRal, in one "
+        f"and GermEval 2014, in one "
         f"JSONL file: {size}. Seconds in Chromium, from the command or the key until the screen is drawn.",
         f"python benchmarks/review.py --pages {arguments.pages}",
         [
