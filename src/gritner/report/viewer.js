@@ -38,7 +38,7 @@ const viewer = (() => {
 
   function hint(mark) {
     const confidence = mark.confidence == null ? null : percent(mark.confidence);
-    return [mark.meant && `Read as ${mark.meant}`, mark.label, confidence, mark.ref].filter((one) => one).join(" · ");
+    return [mark.meant && `Read as ${mark.meant}`, mark.label, confidence, mark.ref !== "NIL" && mark.ref].filter((one) => one).join(" · ");
   }
 
   function element(tag, mark) {
@@ -104,13 +104,13 @@ const viewer = (() => {
     frame.scrollTo(middle[0] * growth - frame.clientWidth / 2, middle[1] * growth - frame.clientHeight / 2);
   }
 
-  function isIn(node, pane) {
+  function isIn(node, pane, margin = 0) {
     const [inner, outer] = [node, pane].map((one) => one.getBoundingClientRect());
-    return inner.top >= outer.top && inner.bottom <= outer.bottom && inner.left >= outer.left && inner.right <= outer.right;
+    return inner.top >= outer.top + margin && inner.bottom <= outer.bottom - margin && inner.left >= outer.left && inner.right <= outer.right;
   }
 
-  function reveal(node, pane) {
-    if (node && !isIn(node, pane)) node.scrollIntoView({ block: "center", inline: "center" });
+  function reveal(node, pane, margin) {
+    if (node && !isIn(node, pane, margin)) node.scrollIntoView({ block: "center", inline: "center" });
   }
 
   function point(mark, isOn) {
@@ -123,7 +123,7 @@ const viewer = (() => {
     for (const node of nodes.get(focused) ?? []) node.classList.remove("focused");
     const [inText, ...boxes] = nodes.get((focused = mark)) ?? [];
     for (const node of nodes.get(mark) ?? []) node.classList.add("focused");
-    reveal(inText ?? $("sheets").querySelector(".passage"), $("sheets"));
+    reveal(inText ?? $("sheets").querySelector(".passage"), $("sheets"), 40); // With a line on either side.
     if (!scanned) return;
     if (!boxes.length) return zoom();
     const [left, top, right, bottom] = mark.boxes[0];
