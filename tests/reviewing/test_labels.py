@@ -22,11 +22,11 @@ def cheap(write):
 @pytest.fixture
 def checked(cheap, desk, write, tmp_path):
     """A suspect is mended and confirmed, a drawn sentence confirmed, and one more label rejected."""
-    gritner.sample(cheap, tmp_path / "drawn.conll", n=3)
-    queues = str(write("suspects.jsonl", json.dumps(SUSPECT))), str(tmp_path / "drawn.conll")
+    gritner.sample(cheap, tmp_path / "drawn.json", n=3)
+    queues = str(write("suspects.jsonl", json.dumps(SUSPECT))), str(tmp_path / "drawn.json")
     app = desk(*gritner.read(cheap), queues=queues)
     screen = app.screen(view="0")
-    assert (screen["queues"], screen["mention"]["text"]) == (["suspects.jsonl", "drawn.conll"], "Lee")
+    assert (screen["queues"], screen["mention"]["text"]) == (["suspects.jsonl", "drawn.json"], "Lee")
     app.do("suggestion", view="0", row="0")
     assert app.screen(view="0")["suggestions"][0]["taken"]
     app.do("confirm", view="0", row="0")
@@ -43,6 +43,11 @@ def test_convert_writes_the_corrected_labels(cheap, checked, run):
         run("convert", cheap, "--decisions", checked, "-o", checked, "--to", "conll", "--overwrite").status
         == 2
     )
+
+
+def test_link_obeys_them(cheap, checked, run):
+    rows = run("link", cheap, "--decisions", checked, "--to", "names").out.splitlines()[1:]
+    assert sorted(row.split(",")[0] for row in rows) == ['"Ann Lee"', '"Bath"']
 
 
 def test_tag_obeys_them(cheap, checked, run):

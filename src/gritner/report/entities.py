@@ -10,7 +10,7 @@ from gritner.formats.notes import Notes
 from gritner.formats.spans import in_order
 from gritner.report.pages import rendered
 from gritner.report.pictures import small_picture
-from gritner.report.sheets import View, mark_view, sheet_view, sheets_of, starting_on
+from gritner.report.sheets import View, mark_view, share, sheet_view, sheets_of, starting_on
 
 MAX_PICTURES = 300  # Each adds about 100 KB.
 
@@ -49,8 +49,7 @@ class Pictures:
 
 def _mark(document: Document, entity: Entity, page: Page | None) -> View:
     boxes = [box for box in entity.boxes if page and box.page == page.number]
-    confidence = None if entity.confidence is None else round(entity.confidence, 3)
-    more = {"confidence": confidence, "group": entity.group, "ref": entity.ref}
+    more = {"confidence": share(entity.confidence), "group": entity.group, "ref": entity.ref}
     more = {key: value for key, value in more.items() if value is not None}
     return mark_view(document.text, entity.start, entity.end, entity.label, entity.normalized, boxes, **more)
 

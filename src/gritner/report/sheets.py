@@ -1,5 +1,6 @@
 """A document as the sheets that viewer.js shows: one for each page, or for each screenful of plain text."""
 
+import math
 import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,6 +24,11 @@ class Sheet(NamedTuple):
 
 def hue(label: str) -> int:
     return _HUES.get(label) or zlib.crc32(label.encode(errors="replace")) % 360
+
+
+def share(value: float | None) -> float | None:
+    """A confidence that can be shown. JSON has no NaN."""
+    return round(value, 4) if value is not None and math.isfinite(value) else None
 
 
 def sheets_of(document: Document) -> list[Sheet]:

@@ -3,17 +3,20 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from gritner.document import Document, Span
 from gritner.errors import GritnerError, InputError
 from gritner.formats import records
+from gritner.formats.annotation.label_studio import IS_UNCHECKED
 from gritner.formats.notes import Notes
 from gritner.formats.options import ReadOptions
 from gritner.formats.reading import documents_in
 from gritner.formats.source import Source
 from gritner.labels.pairing import pair_up
 from gritner.report.labels import PROBABLE
+from gritner.report.sheets import share
 from gritner.reviewing.queues import Passage, Queue, Suggestion
 from gritner.training.corpus import Sentence, sentences_in
 
@@ -36,7 +39,8 @@ def _picked(path: str, sentences: list[Sentence]) -> Iterator[tuple[Sentence, st
         if records.is_json(source) and any("suggested_spans" in one for one in records.sample(source)):
             yield from ((sentence, "audit", own) for sentence, own in _suspects(source, sentences).items())
             return
-    drawn = sentences_in(documents_in(path, ReadOptions()), Notes())
+    tasks = (replace(one, meta=one.meta | {IS_UNCHECKED: False}) for one in documents_in(path, ReadOptions()))
+    drawn = sentences_in(tasks, Notes())
     try:
         pairs = pair_up(sentences, drawn, must_all_match=True).checked if drawn else []
     except GritnerError as error:
@@ -62,7 +66,9 @@ def _suspects(source: Source, sentences: list[Sentence]) -> dict[Sentence, list[
                 )
                 for one in [record, *record["suggested_spans"]]
             )
-            suggestion = Suggestion(start, end, names, str(record["kind"]), float(record["score"]))
+            suggestion = Suggestion(
+                start, end, names, str(record["kind"]), share(float(record["score"])) or 0.0
+            )
         except IndexError as error:
             raise source.error(_OTHER_INPUT, line) from error
         except (KeyError, TypeError, ValueError) as error:

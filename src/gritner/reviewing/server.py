@@ -62,8 +62,9 @@ def serve(collection: Collection, decisions: StrPath, port: int, browser: bool) 
     with closing(Session(collection, DecisionsFile(decisions, create=True))) as session:
 
         def started() -> Starlette:
+            app = make_app(session, secret, Path(decisions).name)
             session.start()
-            return make_app(session, secret, Path(decisions).name)
+            return app
 
         listening.run(started, "127.0.0.1", port, announce)
 

@@ -1,6 +1,7 @@
 """One run of the app: a collection, which is read while the person starts work, and its decisions file."""
 
 import gc
+import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -61,6 +62,8 @@ class Session:
         gc.unfreeze()
 
     def _load(self) -> None:
+        interval = sys.getswitchinterval()
+        sys.setswitchinterval(0.0005)  # A request waits so long for this thread after each system call.
         try:
             if self._shelf.is_saved:
                 contents, documents = self._shelf.load()
@@ -80,6 +83,7 @@ class Session:
             if self._has_begun.is_set() and not self._is_closed:
                 log.error(f"gritner: {error}", exc_info=not isinstance(error, GritnerError | OSError))
         finally:
+            sys.setswitchinterval(interval)
             self._doing = None
             self._has_begun.set()
 

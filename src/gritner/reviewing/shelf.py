@@ -19,7 +19,7 @@ from gritner.decisions.groups import Link
 from gritner.document import Box, Document, PageWord, Repair
 from gritner.linking.mentions import titles_before
 from gritner.linking.names import PERSON, kind_of
-from gritner.report.sheets import Sheet, sheets_of
+from gritner.report.sheets import Sheet, share, sheets_of
 from gritner.reviewing.queues import Queue
 from gritner.storage import replacing
 
@@ -55,7 +55,7 @@ def stored_mentions(document: Document) -> list[StoredMention]:
             one.start,
             one.end,
             one.label,
-            one.confidence,
+            share(one.confidence),
             one.normalized,
             one.group,
             titles_at(document.text, one.start, one.label),
