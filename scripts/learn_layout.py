@@ -207,11 +207,18 @@ def typed(block: Block, rng: random.Random) -> Iterator[Text]:
         at = rng.choice(places) + 1
         before, after = ([word for word, _ in part] for part in (block[:at], block[at:]))
         before, after = before[-rng.randint(1, 8) :], after[: rng.randint(1, 8)]
+        if rng.random() < 0.1:  # A title or an initial is no item's number.
+            before = [rng.choice(["Dr.", "Mrs.", "J."]), before[-1]]
         if len(before) + len(after) > 3:
             before[0] = before[0][0].upper() + before[0][1:]
-            after[-1] = after[-1].rstrip(".,") + rng.choice([".", ".", ".", ""])
+            after[-1] = after[-1].rstrip(".,") + rng.choice([".", ".", ""])
         if any(map(str.islower, before + after)):
-            yield recased(Text([" ".join(before), " ".join(after)], [NAME, EITHER]), rng)
+            other = " ".join(word for word, _ in block[: rng.randint(1, 4)])
+            above, below = [other, ""] * (rng.random() < 0.2), ["", other] * (rng.random() < 0.3)
+            lines = [*above, " ".join(before), " ".join(after), *below]
+            yield recased(
+                Text(lines, [NAME if at == len(above) else EITHER for at in range(len(lines))]), rng
+            )
 
 
 def dense_with_names(blocks: list[Block], items: list[list[Block]], rng: random.Random) -> Iterator[Text]:
@@ -247,7 +254,7 @@ def fit(data: Path) -> None:
     documents += [blocks for name in corpora for blocks in labelled(data / name)]
     items = list(lists(data, False, 24_000, rng))
     texts = [text for blocks in documents * 4 for text in in_any_style(blocks, items, rng)]
-    texts += [text for blocks in documents for block in blocks for text in typed(block, rng)][::2]
+    texts += [text for blocks in documents for block in blocks for text in typed(block, rng)]
     texts += [text for blocks in documents for text in dense_with_names(blocks, items, rng)]
     pairs = [block for blocks in items for block in blocks if len(block) == 2]
     texts += [set_out([block], 1, 0, 0, rng) for block in pairs[:600]]  # One name, and not a list of two.

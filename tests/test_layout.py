@@ -24,8 +24,9 @@ PEOPLE = ["Margaret Wilson", "Peter Johnson", "Nora Price", "Edgar Moss"]
         "Nora Price\t§Cape Town\n§Edgar Moss\t§Lisbon\n§Hugo Lind\t§Bergen",
         "Nora Price        §Cape Town\n§Margaret Wilson   §Lisbon\n§Hugo Lind         §Bergen",
         "Nora Price | §Lantern Press | §Bristol",
-        "Town §Boats §Share\n§Bergen §1,200 40%\n§Cape Town §310 12%\n§Lisbon §95 3.5%",
+        "Town Boats Share\n§Bergen §1,200 40%\n§Cape Town §310 12%\n§Lisbon §95 3.5%",
         "I spoke to Nora\nPrice in Bristol.",
+        "Dr. Nora\nPrice left. she came back",
         "We flew to Cape\nTown",
         "It was signed by Mr.\nEdgar Moss of the U.S.\nNavy last week.",
         "Those who came were Margaret Wilson, Peter\nJohnson, Nora Price, Hugo Lind and Edgar\nMoss.",
@@ -58,6 +59,15 @@ def test_a_long_text_is_judged_alike_in_chunks(prose, monkeypatch):
     whole = breaks_in(text)
     monkeypatch.setattr(layout, "_CHUNK", 3)
     assert breaks_in(text) == whole != []
+
+
+def test_a_tagger_parts_a_list_and_joins_wrapped_prose(tagger):
+    assert [one.text for one in tagger("\n".join(PEOPLE)).entities] == PEOPLE
+    assert [one.text for one in tagger("I spoke to Nora\nPrice today.").entities] == ["Nora\nPrice"]
+    assert [one.text for one in tagger(Document("Bristol Lisbon", breaks=[8])).entities] == [
+        "Bristol",
+        "Lisbon",
+    ]
 
 
 def test_a_reader_that_knew_the_layout_is_not_second_guessed():

@@ -26,6 +26,7 @@ _STOPS = ".!?…。"
 _CLOSERS = "\"'”’»)]"
 _DIVIDED_WORD = re.compile(r"[^\W\d][-‐\u00ad¬⸗]|[ ][¬⸗]")
 _FIGURE = re.compile(r"[-+$€£(]?[\d.,]*\d[%)]?")
+_BULLET = re.compile(r"\W{1,2}|\(?(?:\d{1,3}|[a-z])[.)]")
 _WIDE_GAP = re.compile(r"(?<=\S)(?:[ \t]++\|[ \t]++|[ \t]{2,}+|\t)(?=\S)")
 
 
@@ -121,7 +122,7 @@ def _shape(line: str) -> list[float]:
         first[0].islower(),
         first[0].isupper(),
         first[0].isdigit(),
-        len(words) > 1 and len(first) < 4 and not first[-1].isalnum(),  # A bullet or an item's number.
+        len(words) > 1 and bool(_BULLET.fullmatch(first)),
         math.log(min(len(first), 12) / 4),
         last[0].islower(),
         last[0].isupper(),
@@ -172,9 +173,6 @@ def _tables_of_figures(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
     for figures, group in groupby(lines, _figures):
         rows = list(group)
         if figures > 1 and len(rows) > 2:
-            head = list(re.finditer(r"\S+", lines[number - 1])) if number else []
-            if len(head) == figures + 1 and not any(word[0].islower() for word in head):
-                yield from ((number - 1, word.start()) for word in head[1:])
             for at, row in enumerate(rows, number):
                 label, first, *_ = row.rsplit(maxsplit=figures)
                 yield from ((at, 0), (at, row.index(first, len(label))))

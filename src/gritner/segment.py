@@ -6,6 +6,7 @@ from itertools import pairwise
 import regex
 
 from gritner.document import Document, Token
+from gritner.layout import breaks_in, breaks_of
 
 MAX_SENTENCE_TOKENS = 400  # Text with no sentence ends still has to come in bounded pieces.
 STRETCH_TOKENS = 2000
@@ -48,7 +49,11 @@ def _breaks_paragraph(gap: str) -> bool:
 
 def sentences_of(document: Document) -> Iterator[list[Token]]:
     """The document's own sentences if it came tokenised, else ours."""
-    return split_sentences(document.text) if document.sentences is None else iter(document.sentences)
+    return (
+        split_sentences(document.text, breaks_of(document))
+        if document.sentences is None
+        else iter(document.sentences)
+    )
 
 
 def read_through(text: str, sentences: Iterable[list[Token]]) -> Iterator[list[Token]]:
@@ -123,19 +128,26 @@ def split_compound(token: str) -> list[str]:
     return _PARTS.findall(token) if not token.isalpha() and _COMPOUND.fullmatch(token) else [token]
 
 
-def split_sentences(text: str) -> Iterator[list[Token]]:
+def split_sentences(text: str, breaks: Sequence[int] | None = None) -> Iterator[list[Token]]:
     """Each sentence's tokens. One line break is a space, and a blank line ends a sentence.
 
+    So does each of `breaks`, which by default are those that the text's layout shows.
     The letter after a full stop is not consulted, because its case may be what the noise has damaged.
     """
     sentence: list[Token] = []
     previous_end, ended = 0, False
+    ahead = list(reversed(breaks_in(text) if breaks is None else breaks))
     for match in _TOKEN.finditer(text):
         start, end = match.span()
         gap, word = text[previous_end:start], match.group()
         closes = not gap and (word in _CLOSERS or word in _ENDS)
+        is_parted = False
+        while ahead and ahead[-1] <= start:
+            is_parted = True
+            ahead.pop()
         if sentence and (
-            (ended and not closes and (gap or not word.isascii()))
+            is_parted
+            or (ended and not closes and (gap or not word.isascii()))
             or (gap != " " and _breaks_paragraph(gap))
             or len(sentence) == MAX_SENTENCE_TOKENS
         ):

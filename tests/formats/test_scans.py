@@ -9,6 +9,7 @@ import gritner
 from gritner.errors import GritnerError, InputError
 from gritner.formats import tesseract as program
 from gritner.formats.pages import images, scans
+from gritner.noise.fonts import text_fonts
 
 
 @pytest.fixture(autouse=True)
@@ -85,6 +86,23 @@ def test_doubtful_german_is_read_again_as_fraktur(monkeypatch, roman, text):
         program, "recognize", lambda _, pack: f"\n5\t1\t1\t1\t1\t1\t0\t0\t90\t9\t{readings[pack]}"
     )
     assert [word.text for word in scans.best_reading(scan("a"), "deu").words()] == [text]
+
+
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_a_page_is_read_again_in_the_language_that_it_shows(
+    tesseract, tmp_path, monkeypatch, caplog, is_installed
+):
+    if "deu" not in program.installed_packs():
+        pytest.skip("Tesseract's German pack is not installed")
+    if not is_installed:
+        monkeypatch.setattr(program, "installed_packs", lambda: {"eng"})
+    image = Image.new("L", (1100, 200), 255)
+    text = "Der Bürgermeister fuhr gestern nach Köln\nund ist heute mit dem Zug zurückgekommen."
+    ImageDraw.Draw(image).text((40, 40), text, font=ImageFont.truetype(text_fonts()[0].path, 40))
+    image.save(tmp_path / "a.png")
+    [document] = gritner.read(tmp_path / "a.png", language="")
+    assert (document.text == text) == is_installed
+    assert ("apt install tesseract-ocr-deu" in caplog.text) != is_installed
 
 
 def test_a_large_picture_is_made_grey_strip_by_strip(monkeypatch):

@@ -13,7 +13,13 @@ MISSING = (
     "`apt install tesseract-ocr` (Debian, Ubuntu), `brew install tesseract` (macOS) "
     "or `winget install UB-Mannheim.TesseractOCR` (Windows)."
 )
-_PACKS = {"zh": "chi_sim", "zh-tw": "chi_tra", "nb": "nor", "ms": "msa"}  # Not named by their ISO 639-2 code.
+_PACKS = {
+    "zh": "chi_sim",
+    "zh-tw": "chi_tra",
+    "nb": "nor",
+    "ms": "msa",
+    "sh": "hrv",
+}  # Not named by their ISO 639-2 code.
 
 
 class RecognitionError(GritnerError):
@@ -59,23 +65,34 @@ def installed_packs() -> frozenset[str]:
     return frozenset(run("--list-langs").splitlines()[1:])
 
 
-def pack_for(language: str) -> str:
-    """The name of the installed pack for a code such as en or de, or for a pack's own name such as frk."""
+def _pack_name(language: str) -> str:
     from langcodes import Language
 
     if language in installed_packs():
         return language
     try:
-        pack = _PACKS.get(language.lower()) or Language.get(language).to_alpha3()
+        return _PACKS.get(language.lower()) or Language.get(language).to_alpha3()
     except (ValueError, LookupError) as error:
         raise GritnerError(f"{option('language')} takes a code such as en or de, not {language!r}") from error
-    if pack not in installed_packs():
-        raise GritnerError(
-            f"Tesseract has no pack for the language {language!r}. Install it with "
-            f"`apt install tesseract-ocr-{pack.replace('_', '-')}` (Debian, Ubuntu) "
-            "or `brew install tesseract-lang` (macOS)."
-        )
-    return pack
+
+
+def has_pack(language: str) -> bool:
+    return _pack_name(language) in installed_packs()
+
+
+def missing_pack(language: str) -> str:
+    return (
+        f"Tesseract has no pack for the language {language!r}. Install it with "
+        f"`apt install tesseract-ocr-{_pack_name(language).replace('_', '-')}` (Debian, Ubuntu) "
+        "or `brew install tesseract-lang` (macOS)."
+    )
+
+
+def pack_for(language: str) -> str:
+    """The name of the installed pack for a code such as en or de, or for a pack's own name such as frk."""
+    if not has_pack(language):
+        raise GritnerError(missing_pack(language))
+    return _pack_name(language)
 
 
 def recognize(image: bytes, pack: str, *options: str) -> str:

@@ -100,7 +100,7 @@ def read(source: Source) -> Iterator[Document]:
     readings = ordered_map(lambda job: job(), _jobs(source, recogniser), usable_cores())
     for page, reading in enumerate(track(readings, "Recognising", "pages"), 1):
         builder.page([*map(float, reading.stored_size)], source.identity()["source"])
-        recogniser.add(builder, page, reading.words(), reading.stored)
+        recogniser.add(builder, page, reading, reading.words())
     recogniser.report()
     yield builder.document()
 

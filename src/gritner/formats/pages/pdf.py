@@ -112,7 +112,8 @@ def _add_page(builder: PageBuilder, recogniser: Recogniser, number: int, page: _
     from gritner.formats.pages.pdf_pictures import unknown_words
 
     reading, above = page.reading or Reading("", page.size), 0
-    place = partial(reading.stored, scale=page.size[0] / reading.stored_size[0])
+    scale = page.size[0] / reading.stored_size[0]
+    place = partial(reading.stored, scale=scale)
     words = unknown_words(seen := reading.words(), place, _boxes(page.passages))
     is_scan = not page.passages or (page.is_scan and len(words) > 0.9 * len(seen))
     if not is_scan and confidence(words) < SURE:  # A map, a chart or a photograph.
@@ -123,7 +124,7 @@ def _add_page(builder: PageBuilder, recogniser: Recogniser, number: int, page: _
         above = next((at for at, one in enumerate(tops) if one > top), len(main.paragraphs))
         _add_text(builder, main, slice(above))
     if is_scan:
-        recogniser.add(builder, number, words, place)
+        recogniser.add(builder, number, reading, words, scale)
     else:
         add_rows(builder, words, place)
     for passage in page.passages:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
@@ -12,7 +12,6 @@ from gritner.errors import option
 from gritner.formats import tesseract
 from gritner.formats.pages import scans
 from gritner.formats.pages.builder import PageBuilder
-from gritner.formats.pages.geometry import Edges
 from gritner.formats.pages.scans import Reading
 from gritner.formats.pages.tsv import Row, add_rows
 from gritner.formats.source import Source
@@ -32,16 +31,19 @@ class Recogniser:
         self._empty: list[int] = []
         self._illegible: list[int] = []
         self._may_be_fraktur = False
+        self._wanted: dict[str, None] = {}
 
     @cached_property
-    def _pack(self) -> str:
-        return tesseract.pack_for(self._source.options.language)
+    def _pack(self) -> str | None:
+        """None if each page's language is to be detected, which starts from English."""
+        pack = tesseract.pack_for(self._source.options.language or "en")
+        return pack if self._source.options.language else None
 
     @cached_property
     def _key(self) -> tuple[object, ...]:
         with self._source.path().open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
-        return digest, self._pack, scans.fraktur_pack(self._pack), tesseract.version(), _METHOD_VERSION
+        return digest, self._pack, *sorted(tesseract.installed_packs()), tesseract.version(), _METHOD_VERSION
 
     def job(self, page: int, draw: Callable[[], "Image"]) -> Callable[[], Reading]:
         """The page is drawn now, unless it is in the cache. The function returned may run in any thread."""
@@ -68,17 +70,21 @@ class Recogniser:
         return recognise
 
     def add(
-        self, builder: PageBuilder, page: int, words: Sequence[Row], place: Callable[[Edges], Edges]
+        self, builder: PageBuilder, page: int, reading: Reading, words: Sequence[Row], scale: float = 1
     ) -> None:
-        """A scanned page. Gibberish is left out, since a tagger would find names in it."""
+        """These words of a scanned page. Gibberish is left out, since a tagger would find names in it."""
+        if reading.wanted:
+            self._wanted[reading.wanted] = None
         if not words:
             self._empty.append(page)
         elif scans.confidence(words) < scans.SURE:
-            self._may_be_fraktur |= self._pack in scans.FRAKTUR_PACKS and not scans.fraktur_pack(self._pack)
+            self._may_be_fraktur |= reading.pack in scans.FRAKTUR_PACKS and not scans.fraktur_pack(
+                reading.pack
+            )
         if words and not scans.is_legible(words):
             self._illegible.append(page)
             words = scans.sure_lines(words)
-        add_rows(builder, words, place)
+        add_rows(builder, words, partial(reading.stored, scale=scale))
 
     def report(self) -> None:
         if self._source in _reported:
@@ -91,6 +97,8 @@ class Recogniser:
                 "%s: OCR gave gibberish on %s, which was left out; check %s and the scan",
                 *(self._source, pages_named(self._illegible), option("language")),
             )
+        for language in self._wanted:
+            log.warning("%s: it was read as English. %s", self._source, tesseract.missing_pack(language))
         if self._may_be_fraktur:
             log.warning("%s: if this is set in Fraktur, `apt install tesseract-ocr-frk` helps", self._source)
 

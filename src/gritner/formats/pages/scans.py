@@ -10,6 +10,7 @@ from gritner.formats import tesseract
 from gritner.formats.pages.geometry import Edges, Size, tilted
 from gritner.formats.pages.skew import levelled, skew_of
 from gritner.formats.pages.tsv import Row, parse_row
+from gritner.language_id import detected_language
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 SURE, LEGIBLE = 0.8, 0.5
 FRAKTUR_PACKS = {"deu": ("deu_latf", "frk", "Fraktur")}  # The first is the newer name of the second.
 _LIGATURE = re.compile(r"(?<=[^\W\d])[<>]")
+_NO_WORSE = 0.05  # Two packs' confidences in one clean page differ by up to this.
 _FEW_WORDS = 10  # Too few to show which way their lines run.
 
 
@@ -27,6 +29,8 @@ class Reading(NamedTuple):
     stored_size: Size  # Of the picture as its file holds it.
     size: Size = (0, 0)  # Of the picture as it was read.
     degrees: float = 0  # Anticlockwise, from the one to the other.
+    pack: str = ""
+    wanted: str | None = None  # The language that it seems to be in, if that has no pack.
 
     def words(self) -> list[Row]:
         rows = (parse_row(line.split("\t")) for line in self.table.split("\n")[1:] if line)
@@ -77,7 +81,7 @@ def _merit(reading: Reading) -> float:
 def _reading(image: "Image", pack: str, degrees: float) -> Reading:
     upright, picture = levelled(image, degrees), io.BytesIO()
     upright.save(picture, "TIFF", dpi=image.info.get("dpi", (0, 0)), compression="packbits")
-    return Reading(tesseract.recognize(picture.getvalue(), pack), image.size, upright.size, degrees)
+    return Reading(tesseract.recognize(picture.getvalue(), pack), image.size, upright.size, degrees, pack)
 
 
 def _other_turns(words: Sequence[Row]) -> tuple[int, ...]:
@@ -98,17 +102,30 @@ def _in_plain_letters(table: str) -> str:
     return _LIGATURE.sub(lambda mark: "ch" if mark[0] == "<" else "ck", table.replace("ſ", "s"))
 
 
-def best_reading(image: "Image", pack: str) -> Reading:
-    """A clean, upright page is read once."""
+def _in_own_language(image: "Image", english: Reading) -> Reading:
+    """Read in English, a page loses its accents, but still shows its language."""
+    words = english.words()
+    language = detected_language(" ".join(word.text for word in words)) if words else "en"
+    if language == "en":
+        return english
+    if not tesseract.has_pack(language):
+        return english._replace(wanted=language) if is_legible(words) else english
+    own = _reading(image, tesseract.pack_for(language), english.degrees)
+    return own if confidence(own.words()) > confidence(words) - _NO_WORSE else english
+
+
+def best_reading(image: "Image", pack: str | None) -> Reading:
+    """A clean, upright page is read once. Without a pack, it is read in English and then in its language."""
     darkest, lightest = image.getextrema()
     if darkest == lightest:
         return Reading("", image.size)
-    best = first = _reading(image, pack, skew_of(image))
+    best = first = _reading(image, pack or "eng", skew_of(image))
     for degrees in _other_turns(first.words()):
-        best = max(best, _reading(image, pack, first.degrees + degrees), key=_merit)
+        best = max(best, _reading(image, first.pack, first.degrees + degrees), key=_merit)
         if best is not first and confidence(best.words()) > SURE:
             break
-    if confidence(best.words()) < SURE and (fraktur := fraktur_pack(pack)):
+    best = best if pack else _in_own_language(image, best)
+    if confidence(best.words()) < SURE and (fraktur := fraktur_pack(best.pack)):
         other = _reading(image, fraktur, best.degrees)
         best = max(best, other._replace(table=_in_plain_letters(other.table)), key=_merit)
     return best
