@@ -9,7 +9,7 @@ SECTIONS = {
     "Accuracy": ["accuracy_typed", "accuracy_scanned", "accuracy_adapted", "confidence", "languages"],
     "Training": [f"runs_{name}" for name in ("trained", "ablation", "curve", "methods", "contrastive")],
     "Wrong labels": [f"runs_{name}" for name in ("matrix", "noise_layer", "frozen", "tuned", "audit")],
-    "Speed and memory": ["speed", "start_up", "server", "workers", "commands", "scale", "indexing"],
+    "Speed and memory": ["speed", "start_up", "server", "workers", "commands", "scale", "indexing", "review"],
     "Retrieval": [f"retrieval_{name}" for name in ("typos", "ocr", "transformer", "peers")],
     "Noise": ["noise", "ocr_confusions"],
 }
