@@ -6,9 +6,9 @@ import pytest
 
 from gritner import Document
 from gritner.decisions.file import DecisionsFile
-from gritner.reviewing.actions import Request
 from gritner.reviewing.collection import Collection
 from gritner.reviewing.lists import Query
+from gritner.reviewing.requests import Request
 from gritner.reviewing.session import Session
 
 MARKED = re.compile(r"\[([^|\]]+)\|(\w+)(?:\|([^\]]+))?\]")
@@ -34,7 +34,7 @@ class Desk:
 
     def __init__(self, documents, path, **options):
         self.documents, self.path = documents, path
-        collection = Collection(lambda: copy.deepcopy(documents), **options)
+        collection = Collection(**{"read": lambda: copy.deepcopy(documents)} | options)
         self.session = Session(collection, DecisionsFile(path, create=True))
         self.session.start()
         self.session.wait()

@@ -9,7 +9,7 @@ from gritner import GritnerError
 from gritner.decisions import Decisions
 from gritner.document import Candidate, Repair
 from gritner.linking.authority import Authority, Record
-from gritner.reviewing.actions import SCOPES, Request
+from gritner.reviewing.requests import SCOPES, Request
 
 FIRST = (
     "[Ann Lee|PER|ann] left [Bath|LOC|bath] for New [York|LOC|york]. "

@@ -11,8 +11,11 @@ from starlette.testclient import TestClient
 import gritner
 from gritner.decisions import Decisions
 from gritner.document import Box, Page, PageWord
+from gritner.formats.options import ReadOptions
 from gritner.reviewing import session
+from gritner.reviewing.collection import Sources, collection_of
 from gritner.reviewing.server import make_app
+from gritner.settings import TagSettings
 
 TEXT = (
     "🎉 [Ann Lee|PER|ann] left [Bath|LOC|bath] for New [York|LOC|york]. [Ditto|LOC|ditto], said "
@@ -148,3 +151,14 @@ def test_a_slow_collection_opens_again_from_the_cache(desk, scanned, tmp_path, m
 def test_bad_input_is_named_before_anything_is_made(run, tmp_path):
     outcome = run("review", tmp_path / "none.jsonl", "--decisions", tmp_path / "d.db")
     assert (outcome.status, "no such file" in outcome.err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+@pytest.mark.parametrize(("tag", "names"), [(None, ["Paris"]), (False, [])])
+def test_text_without_names_is_tagged_and_a_bad_file_is_named(
+    write, desk, tmp_path, plain_tagger, tag, names
+):
+    files = [str(write("a.txt", "We met in Paris.")), str(write("b.pdf", "%PDF-1.4 and no more"))]
+    sources = Sources(files, [], [], None, tag, TagSettings(), ReadOptions())
+    screen = desk(**vars(collection_of(sources, tmp_path / "d.db", lambda _: plain_tagger))).screen()
+    assert [row["title"] for row in screen["rows"]] == names
+    assert "b.pdf" in screen["problem"]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
 from itertools import chain
@@ -31,6 +31,7 @@ class Collection:
     authority: "Callable[[], Authority] | None" = None
     queues: tuple[str, ...] = ()
     saved: Path | None = None  # Where the cache has it, or may put it.
+    skipped: list[InputError] = field(default_factory=list)  # It grows as the collection is read.
 
 
 class Sources(NamedTuple):
@@ -54,13 +55,15 @@ def collection_of(
     ):
         raise InputError(missing, "there is no such file or folder")
 
+    skipped: list[InputError] = []
+
     def read() -> Iterator[Document]:
         language = tagging.language or reading.language
         if tagging.kb or tagging.model:  # To import this takes a good part of the time to the first screen.
             from gritner.language import tagged_language
 
             language = tagged_language(tagging)
-        documents = _readable(names, replace(reading, language=language))
+        documents = _readable(names, replace(reading, language=language), skipped)
         first = _first(documents) if tag is None else []
         if tag or (tag is None and not queues and not any(one.entities for one in first)):
             log.info(f"Finding the names. To start with none, pass {option('tag', False)}.")
@@ -79,22 +82,19 @@ def collection_of(
         stamps = list(_stamps([*names, *lists, *queues, *named], Path(decisions).name))
         key = shelf.VERSION, version("gritner"), Path.cwd(), stamps, sources
         saved = cache_path("review", *key)
-    return Collection(read, authority if lists else None, tuple(queues), saved)
+    return Collection(read, authority if lists else None, tuple(queues), saved, skipped)
 
 
-def _readable(names: list[str], reading: ReadOptions) -> Iterator[Document]:
+def _readable(names: list[str], reading: ReadOptions, skipped: list[InputError]) -> Iterator[Document]:
     """A bad file or record is named and skipped, unless there is nothing else."""
-    errors: list[InputError] = []
-    has_read = False
-    for document in read_sources(find_sources(names, reading), errors.append):
-        has_read = True
-        while errors:
-            log.warning("Skipped %s", errors.pop(0))
-        yield document
-    if not has_read:
-        raise errors[0] if errors else GritnerError("There is no text to review.")
-    for error in errors:
-        log.warning("Skipped %s", error)
+    has_read, named = False, 0
+    for document in chain(read_sources(find_sources(names, reading), skipped.append), [None]):
+        if not (document or has_read):
+            raise skipped[0] if skipped else GritnerError("There is no text to review.")
+        for error in skipped[named:]:
+            log.warning("Skipped %s", error)
+        has_read, named = True, len(skipped)
+        yield from [document] if document else []
 
 
 def _first(documents: Iterator[Document]) -> list[Document]:

@@ -41,10 +41,10 @@ def is_whole(mentions: list[Mention]) -> bool:
     return entry is not None and len(mentions) >= entry.live and all(one.entry is entry for one in mentions)
 
 
-def home(register: Register, text: str, label: str, but: Iterable[Mention] = ()) -> Entry | None:
-    """The entry that has this name already, if there is just one."""
+def home(register: Register, names: list[str], label: str, but: Iterable[Mention] = ()) -> Entry | None:
+    """The entry that has one of these names already, if there is just one."""
     moving = set(but)
-    same = register.alike.get(name_key(text), ())
+    same = (one for key in set(map(name_key, names)) for one in register.alike.get(key, ()))
     entries = {one.entry for one in same if one.is_live and one.type == label and one not in moving}
     return entries.pop() if len(entries) == 1 else None
 

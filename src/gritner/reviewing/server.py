@@ -24,7 +24,7 @@ from gritner.errors import GritnerError
 from gritner.formats.fields import text_of
 from gritner.report.pages import rendered
 from gritner.report.pictures import large_picture
-from gritner.reviewing import actions
+from gritner.reviewing import requests
 from gritner.reviewing.collection import Collection
 from gritner.reviewing.lists import Query
 from gritner.reviewing.session import Session
@@ -92,7 +92,7 @@ def make_app(session: Session, secret: str, title: str) -> Starlette:
         call("screen", Query, session.screen),
         call("entries", Query, session.entries),
         call("records", Query, lambda query: session.records(query.search)),
-        call("act", actions.Request, session.act),
+        call("act", requests.Request, session.act),
         call("undo", _Undo, lambda undo: session.set_undone(undo.number or None, not undo.redo)._asdict()),
     ]
     return Starlette(routes=routes, exception_handlers={GritnerError: _refusal, HTTPException: _refusal})

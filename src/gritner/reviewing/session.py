@@ -16,10 +16,11 @@ from gritner.document import Candidate, Entity, Page
 from gritner.errors import GritnerError
 from gritner.progress import log
 from gritner.report.sheets import View
-from gritner.reviewing.actions import Request, outcome_of
+from gritner.reviewing.actions import outcome_of
 from gritner.reviewing.collection import Collection
 from gritner.reviewing.lists import Names, Query, listing
 from gritner.reviewing.register import Register
+from gritner.reviewing.requests import Request
 from gritner.reviewing.screen import screen
 from gritner.reviewing.shelf import Contents, Shelf, Stored, stored_mentions
 
@@ -74,8 +75,8 @@ class Session:
                 self._read()
             if lost := sum(len(one.rulings.lost) for one in self._register.documents):
                 log.warning(f"Decisions left out, because their text has changed: {lost:,}")
-            self._doing = "Reading the authority list"
             if self._collection.authority:
+                self._doing = "Reading the authority list"
                 (authority := self._collection.authority()).search("index")  # The first search is slow.
                 self._authority = authority
         except Exception as error:
@@ -132,7 +133,8 @@ class Session:
             with self._lock:
                 self._register, self._synced = register, None
         self._register.queues = queues
-        if self._collection.saved and time.monotonic() - started > WORTH_SAVING:
+        is_worth_saving = time.monotonic() - started > WORTH_SAVING and not self._collection.skipped
+        if self._collection.saved and is_worth_saving:
             with suppress(OSError):  # The next start will only be slower.
                 self._shelf.save(Contents(self._register.links, queues), stored, self._collection.saved)
 
@@ -158,7 +160,8 @@ class Session:
     def screen(self, query: Query) -> View:
         with self._current() as register:
             doing = self._doing and f"{self._doing}: {len(register.pages):,} pages"
-            problem = self._problem and f"Not everything could be read. {self._problem}"
+            errors = [self._problem] if self._problem else self._collection.skipped
+            problem = f"Not everything could be read; the terminal has all. {errors[0]}" if errors else None
             return screen(register, self._shelf, query) | {"doing": doing, "problem": problem}
 
     def act(self, request: Request) -> View:
