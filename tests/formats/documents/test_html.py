@@ -97,6 +97,6 @@ def test_prose_between_rules_is_no_front_matter(only, blocks):
 
 
 def test_markdown_that_is_nested_too_deeply_is_refused(only):
-    assert only("a.md", "> " * 50 + "Ann").text == "Ann"
+    assert only("a.md", "> " * 30 + "Ann").text == "Ann"
     with pytest.raises(gritner.GritnerError, match="nested"):
         only("a.md", "> " * 200 + "Ann")

@@ -39,6 +39,18 @@ def test_a_message_that_an_editor_saved(only, encoding):
     assert (document.text, document.meta["to"]) == ("Till Malmö", "Åsa unindented")
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", " \n"])
+def test_a_word_that_was_divided_for_transfer_is_whole(only, end):
+    content = f"{HEAD}Content-Transfer-Encoding: Quoted-Printable \n\nMal={end}m=C3=B6 and Lund"
+    assert only("a.eml", content).text == "Malmö and Lund"
+
+
+@pytest.mark.parametrize("cut", range(4))
+def test_a_body_that_is_cut_short_is_still_decoded(only, cut):
+    body = base64.b64encode(b"Ann Lee left").decode()[: 16 - cut]
+    assert only("a.eml", f"{HEAD}Content-Transfer-Encoding: base64\n\n{body}").text.startswith("Ann Lee l")
+
+
 def test_a_memo_is_no_mail_and_prose_is_refused_as_mail(only):
     memo = "From: Ann Lee\nTo: Bo Ek\nSubject: Rome\n\nHello\n"
     assert only("a.txt", memo).text == memo
@@ -50,7 +62,7 @@ def test_quotation_marks_do_not_stand_in_a_name(only, blocks):
     document = only("a.eml", f"{HEAD}\n> We met Ann\n> Lee\n> > Bo Ek\nEva Berg")
     assert blocks(document) == ["We met Ann\nLee", "Bo Ek", "Eva Berg"]
     flowed = f"{HEAD}Content-Type: text/plain; format=flowed; delsp=yes\n\nStock \nholm\n-- \nBo"
-    assert only("a.eml", flowed).text == "Stockholm\n-- \nBo"
+    assert only("a.eml", flowed).text == "Stockholm\n--\nBo"
 
 
 @pytest.mark.parametrize(

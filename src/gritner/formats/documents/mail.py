@@ -120,7 +120,7 @@ class _Reader:
             )
         if place.depth > MAX_MAIL_DEPTH:
             raise source.error(f"messages are enclosed in one another more than {MAX_MAIL_DEPTH} deep")
-        fields, text, leaves = mime.fields_of(message), TextBuilder(), mime.leaves_of(message, source)
+        fields, text, leaves = mime.fields_of(message), TextBuilder(), mime.leaves_of(message)
         self._parts += len(leaves)
         if self._parts > MAX_MAIL_PARTS:
             raise source.error(f"a message has more than the limit of {MAX_MAIL_PARTS:,} parts")
@@ -217,6 +217,8 @@ def _name_by_type(part: Message) -> str:
 
 
 def read(source: Source) -> Iterator[Document]:
+    if not source.head.strip():
+        raise source.unread("it is empty")
     reader = _Reader(source)
     yield from reader.file(source, _Place())
     reader.report()

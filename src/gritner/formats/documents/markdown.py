@@ -29,7 +29,8 @@ def _parser() -> "MarkdownIt":
 
     # Line ends are kept, since notes often list names a line each, without any markup.
     parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": MAX_MARKDOWN_DEPTH})
-    parser.enable(["table", "strikethrough"]).use(footnote_plugin, move_to_end=False).use(tasklists_plugin)
+    parser.enable(["table", "strikethrough"]).use(tasklists_plugin)
+    parser.use(footnote_plugin, inline=False, move_to_end=False)
     for mark in ("footnote_ref", "footnote_reference_open", "footnote_reference_close"):
         parser.add_render_rule(mark, lambda *_: "")
     return parser

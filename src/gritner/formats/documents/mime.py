@@ -1,25 +1,34 @@
 """The structure of one message: its fields, the parts that make its text, and its attachments."""
 
+import base64
 import email.policy
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from email.errors import InvalidBase64LengthDefect
 from email.message import Message
 from email.parser import BytesParser
 from email.utils import parsedate_to_datetime
-from functools import partial
+from functools import cached_property, partial
 from itertools import count, groupby
 from typing import Any
 
 from gritner.formats.documents import html
 from gritner.formats.documents.builder import PARAGRAPH, TextBuilder, given
 from gritner.formats.documents.charsets import decoded
-from gritner.formats.limits import MAX_MAIL_HEADER_CHARACTERS, MAX_MAIL_PART_DEPTH, MAX_MAIL_PARTS
+from gritner.formats.limits import (
+    MAX_MAIL_HEADER_CHARACTERS,
+    MAX_MAIL_PARAMETER_CHARACTERS,
+    MAX_MAIL_PART_DEPTH,
+    MAX_MAIL_PARTS,
+)
 from gritner.formats.source import Source
 
 FIELD = re.compile(r"([!-9;-~]+):")
 
 _FIELDS = ("from", "to", "cc", "bcc", "subject", "date", "message-id")
+_TRANSFER = "content-transfer-encoding"
+_SOFT_LINE_END = re.compile(r"=[ \t]*(?:\r\n?|\n)")
 _BLANK_LINE = re.compile(rb"\n\r?\n|\r\r")
 _QUOTE_MARKS = re.compile(r"(?:[ ]?>)*+")
 _MESSAGES = ("message/rfc822", "message/global", "message/news")
@@ -32,6 +41,11 @@ class _Part(Message):
         super().__init__(policy)
         self._source, self._numbers, self.depth = source, numbers, 0
 
+    @cached_property
+    def has_text(self) -> bool:
+        add_body(self, text := TextBuilder(), self._source)
+        return text.length > 0
+
     def attach(self, payload: Any) -> None:
         payload.depth = self.depth + 1
         if payload.depth > MAX_MAIL_PART_DEPTH:
@@ -41,9 +55,18 @@ class _Part(Message):
         super().attach(payload)
 
     def set_raw(self, name: str, value: Any) -> None:
-        if len(value) > MAX_MAIL_HEADER_CHARACTERS:
-            raise self._source.error(f"a header is longer than {MAX_MAIL_HEADER_CHARACTERS:,} characters")
-        super().set_raw(name, value if name.lower() in _FIELDS else _unescaped(value))
+        key = name.lower()
+        limit = MAX_MAIL_PARAMETER_CHARACTERS if key.startswith("content-") else MAX_MAIL_HEADER_CHARACTERS
+        if len(value) > limit:
+            raise self._source.error(f"a header is longer than {limit:,} characters")
+        if key == _TRANSFER:  # The library would not know it with a space or a semicolon after it.
+            value = "-".join(value.lower().partition(";")[0].split())
+        super().set_raw(name, value if key in _FIELDS else _unescaped(value))
+
+    def set_payload(self, payload: Any, charset: Any = None) -> None:
+        if self[_TRANSFER] == "quoted-printable" and isinstance(payload, str):
+            payload = _SOFT_LINE_END.sub("=\n", payload)  # The only form of it that the library always knows.
+        super().set_payload(payload, charset)
 
 
 def _unescaped(value: str, charset: str | None = None) -> str:
@@ -97,10 +120,9 @@ def name_of(part: Message) -> str:
 
 
 def content_of(part: Message) -> bytes:
-    encoding = part.get("content-transfer-encoding", "")
-    if encoding != encoding.strip():  # The library would not know it.
-        part.replace_header("content-transfer-encoding", encoding.strip())
     content = part.get_payload(decode=True)
+    if any(isinstance(one, InvalidBase64LengthDefect) for one in part.defects):  # It came back undecoded.
+        content = base64.b64decode(re.sub(rb"[^A-Za-z0-9+/]", b"", content)[:-1])  # type: ignore[arg-type]
     return content if isinstance(content, bytes) else b""
 
 
@@ -115,8 +137,8 @@ def is_message(part: Message) -> bool:
 def enclosed(part: Message, source: Source) -> Message:
     """Some programs encode an enclosed message, which the library does not expect."""
     message = children_of(part)[0]
-    if part.get("content-transfer-encoding", "").strip().lower() == "base64" and not message.keys():
-        message["content-transfer-encoding"] = "base64"
+    if part[_TRANSFER] == "base64" and not message.keys():
+        message[_TRANSFER] = "base64"
         return parse(content_of(message), source)
     return message
 
@@ -140,15 +162,15 @@ def is_decoration(part: Message) -> bool:
     return is_technical or (part.get_content_maintype() == "image" and is_shown)
 
 
-def leaves_of(part: Message, source: Source) -> list[Message]:
+def leaves_of(part: Any) -> list[Any]:
     """The parts with content, in order. Of alternatives, the last with text counts, as in a mail program."""
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
         return [part]
-    groups = [leaves_of(child, source) for child in children_of(part)]
+    groups = [leaves_of(child) for child in children_of(part)]
     leaves = [leaf for group in groups for leaf in group]
     if part.get_content_subtype() != "alternative":
         return leaves
-    bodies = ([leaf for leaf in group if is_body(leaf) and _has_text(leaf, source)] for group in groups[::-1])
+    bodies = ([leaf for leaf in group if is_body(leaf) and leaf.has_text] for group in groups[::-1])
     body = next(filter(None, bodies), [])
     others = (leaf for leaf in leaves if not is_body(leaf))
     return [
@@ -157,18 +179,14 @@ def leaves_of(part: Message, source: Source) -> list[Message]:
     ]
 
 
-def _has_text(part: Message, source: Source) -> bool:
-    add_body(part, text := TextBuilder(), source)
-    return text.length > 0
-
-
 def _add_plain(content: str, joins_lines: bool, text: TextBuilder) -> None:
     """Without the marks of quotation, which would stand inside a name that is wrapped."""
     lines = [(_QUOTE_MARKS.match(line), line) for line in re.split(r"\r\n?|\n", content)]
     unquoted = [(marks[0].count(">"), line[marks.end() :]) for marks, line in lines if marks]
     for depth, group in groupby(unquoted, lambda pair: pair[0]):
         run = "\n".join(line.removeprefix(" ") if depth else line for _, line in group)
-        text.add_verbatim((re.sub(r"(?<!--) \n", "", run) if joins_lines else run).strip())
+        run = re.sub(r"(?<!--) \n", "", run) if joins_lines else run
+        text.add_verbatim("\n".join(map(str.rstrip, run.replace("\xa0", " ").split("\n"))).strip())
         text.gap(PARAGRAPH)
 
 

@@ -17,10 +17,11 @@ from gritner.formats.spans import in_order
 
 Word = dict[str, Any]
 
+_MAX_NAME_WORDS = 50
 _ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}")
 _TAG_KEYS = ("NER", "ner", "NE", "ne", "name", "NamedEntity", "Entity")
 _TAG = re.compile(r"[BIESLU]-\S+")
-_BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
+_BRACKET = re.compile(r"\(([^()]+)(\))?|(?<![^)])([^()]++)\)")
 _PARSERS = {name: DEFAULT_FIELD_PARSERS[name] for name in ("id", "head", "misc")}  # The rest is not used.
 
 
@@ -48,8 +49,11 @@ def _bracketed(words: list[Word], layout: list[str]) -> Iterator[tuple[Span, boo
                 yield Span(start, place + 1, label), label != closing
 
 
-def _is_name(words: list[Word]) -> bool:
+def _is_name(sentence: list[Word], span: Span) -> bool:
     """Whether a proper noun heads the phrase. Without parts of speech, there is no telling."""
+    if span.end - span.start > _MAX_NAME_WORDS:
+        return False
+    words = sentence[span.start : span.end]
     inside = {word["id"] for word in words}
     return any(word["upos"] in ("PROPN", "_") and word["head"] not in inside for word in words)
 
@@ -102,7 +106,7 @@ class _Reader:
         words = [word for word, _ in placed]
         spans = spans_from_tags([_tag(word) for word in words])
         for span, is_in_chain in _bracketed(words, layout):
-            if span.label and (not is_in_chain or _is_name(words[span.start : span.end])):
+            if span.label and (not is_in_chain or _is_name(words, span)):
                 spans.append(span)
             else:
                 self._source.notes["mentions left out, as they have no type or are no names"] += 1
