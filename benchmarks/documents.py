@@ -1,4 +1,4 @@
-"""The cost of reading your own files, beside that of tagging them: python benchmarks/documents.py FOLDER..."""
+"""The cost of reading files, beside that of tagging them: python benchmarks/documents.py FOLDER..."""
 
 import logging
 import sys

@@ -100,3 +100,14 @@ def test_markdown_that_is_nested_too_deeply_is_refused(only):
     assert only("a.md", "> " * 30 + "Ann").text == "Ann"
     with pytest.raises(gritner.GritnerError, match="nested"):
         only("a.md", "> " * 200 + "Ann")
+
+
+def test_no_name_crosses_an_item_or_a_cell(plain_tagger, only):
+    page = "<ul><li>Angela Merkel<li>Barack Obama</ul><table><tr><td>John Smith<td>London</table>"
+    [document] = plain_tagger.pipe([only("a.html", page)])
+    assert [one.text for one in document.entities] == [
+        "Angela Merkel",
+        "Barack Obama",
+        "John Smith",
+        "London",
+    ]

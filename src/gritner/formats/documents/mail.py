@@ -37,7 +37,7 @@ class _Attachment(Source):
     """It counts as a pipe, so nothing of it is cached, and no file is looked for beside it."""
 
     def __init__(self, content: bytes, name: str, suffix: str, mail: Source) -> None:
-        super().__init__("-", replace(mail.options, from_=None, lines=False, column=None), is_in_folder=True)
+        super().__init__("-", replace(mail.options, from_=None, lines=False), is_in_folder=True)
         self.name, self.suffix = name, suffix
         self.notes, self.on_bad_record = mail.notes, mail.on_bad_record
         self._copy = tempfile.NamedTemporaryFile(prefix="gritner-")  # noqa: SIM115 (closed by `close`)
