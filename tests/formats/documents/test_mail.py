@@ -99,6 +99,22 @@ def test_attachments_are_documents_with_the_mails_fields(write, docx, caplog):
     assert [error.problem.partition(":")[0] for error in errors] == ["attachment d.pdf"]
 
 
+def test_a_bad_enclosed_message_costs_only_itself(write):
+    errors, made = [], message(a_eml=b"Dear Ann,\nhello", b_txt=b"Bo")
+    documents = gritner.read(write("a.eml", bytes(made)), on_error=errors.append)
+    assert [one.text for one in documents] == ["Hello", "Bo"]
+    assert len(errors) == 1
+
+
+def test_an_attached_workbook_is_read(write, tmp_path):
+    gritner.convert(write("a.csv", "text\nWe met Bo Ek in Lund\n"), tmp_path / "a.xlsx")
+    made = message(a_xlsx=(tmp_path / "a.xlsx").read_bytes())
+    assert [one.text for one in gritner.read(write("a.eml", bytes(made)))] == [
+        "Hello",
+        "We met Bo Ek in Lund",
+    ]
+
+
 def test_an_attachments_name_is_no_path(write, tmp_path):
     made = message()
     for _ in range(2):

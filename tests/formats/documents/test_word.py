@@ -60,6 +60,7 @@ def test_what_is_no_sound_document_is_refused(only, docx, monkeypatch):
         (docx("<w:p>"), "damaged"),
         (docx("<w:p>" * 300 + "</w:p>" * 300), "depth"),
         (docx("<w:p/>"), "no text"),
+        (docx(paragraph("Ann") + "<w:altChunk/>"), "yet to merge"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "password"),
         (docx(" " * 51_000_000), "expands"),
     ]:

@@ -18,7 +18,12 @@ from gritner.formats.base import Format
 from gritner.formats.documents import mime
 from gritner.formats.documents.builder import PARAGRAPH, TextBuilder
 from gritner.formats.fields import beside
-from gritner.formats.limits import MAX_MAIL_DEPTH, MAX_MAIL_PARTS, MAX_WHOLE_FILE_BYTES
+from gritner.formats.limits import (
+    MAX_DOCUMENT_CHARACTERS,
+    MAX_MAIL_DEPTH,
+    MAX_MAIL_PARTS,
+    MAX_WHOLE_FILE_BYTES,
+)
 from gritner.formats.provenance import FILE
 from gritner.formats.source import BadRecord, Source, Unread
 from gritner.formats.streams import decoding
@@ -31,6 +36,10 @@ _NEED_OTHER_FILES = ("brat", "mets")
 _SEPARATOR = re.compile(r"From (?:\S*\s*$|.*\d:\d\d)")  # A sender and a time, or a lone word.
 _ESCAPED = re.compile(rb">+From ")
 _MADE_BY_PROGRAMS = frozenset({"message-id", "mime-version", "received", "content-type", "return-path"})
+
+
+class _PastLimit(InputError):
+    """It ends the whole message, where another error costs only its attachment."""
 
 
 class _Attachment(Source):
@@ -64,9 +73,11 @@ class _Place:
 def _lines(source: Source) -> Iterator[bytes]:
     """With any line ends. Each part has its own encoding, unless an editor saved the file as UTF-16."""
     is_wide = source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    mark = codecs.BOM_UTF8
     with source.open() as stream, decoding(stream, str(source), "utf-16" if is_wide else "latin-1") as file:
         while line := file.readline(MAX_WHOLE_FILE_BYTES + 1):
-            yield line.encode("utf-8" if is_wide else "latin-1").removeprefix(codecs.BOM_UTF8)
+            yield line.encode("utf-8" if is_wide else "latin-1").removeprefix(mark)
+            mark = b""
 
 
 def _contents(source: Source, is_box: bool) -> Iterator[tuple[int, bytes]]:
@@ -119,11 +130,13 @@ class _Reader:
                 f"this does not begin with mail headers; if it is prose, pass {option('from_', 'text')}"
             )
         if place.depth > MAX_MAIL_DEPTH:
-            raise source.error(f"messages are enclosed in one another more than {MAX_MAIL_DEPTH} deep")
+            raise _PastLimit(
+                str(source), f"messages are enclosed in one another more than {MAX_MAIL_DEPTH} deep"
+            )
         fields, text, leaves = mime.fields_of(message), TextBuilder(), mime.leaves_of(message)
         self._parts += len(leaves)
         if self._parts > MAX_MAIL_PARTS:
-            raise source.error(f"a message has more than the limit of {MAX_MAIL_PARTS:,} parts")
+            raise _PastLimit(str(source), f"a message has more than the limit of {MAX_MAIL_PARTS:,} parts")
         text.add(fields.get("subject"))
         text.gap(PARAGRAPH)
         for part in filter(mime.is_body, leaves):
@@ -136,11 +149,18 @@ class _Reader:
                 name = mime.name_of(part) or _name_by_type(part)
                 seen[name] += 1
                 here = place.inside(name if seen[name] == 1 else f"{name} ({seen[name]})")
-                yield from self._attachment(part, replace(here, attachment=name), fields)
+                try:
+                    yield from self._attachment(part, replace(here, attachment=name), fields)
+                except (BadRecord, _PastLimit):  # The first is raised only if nobody takes such reports.
+                    raise
+                except GritnerError as error:
+                    self._failed(here, error)
 
     def _counted(self, document: Document) -> Document:
         self._characters += len(document.text)
-        self._source.check_size(self._characters)
+        if self._characters > MAX_DOCUMENT_CHARACTERS:
+            problem = f"a message and its attachments hold more than {MAX_DOCUMENT_CHARACTERS:,} characters"
+            raise _PastLimit(str(self._source), problem)
         return document
 
     def _attachment(self, part: Message, place: _Place, fields: dict[str, str]) -> Iterator[Document]:
@@ -155,52 +175,33 @@ class _Reader:
         )
         suffix = next((one for one in suffixes if one in registry.READABLE_SUFFIXES), None)
         if suffix is None:
-            self._pass_over(name, "it is not of a kind that is read")
-            return
+            raise self._source.unread("it is not of a kind that is read")
         with closing(_Attachment(mime.file_content(part), name, suffix, self._source)) as source:
-            try:
-                format = registry.format_of(source)
-            except InputError as error:
-                self._failed(name, error)
-                return
+            format = registry.format_of(source)
             if format in (EML, MBOX):
                 yield from self.file(source, place)
-            elif format.name in _NEED_OTHER_FILES:
-                self._pass_over(name, "archives and files in several parts are not opened")
+            elif format.read is None or format.name in _NEED_OTHER_FILES:
+                raise source.unread("archives and files in several parts are not opened")
             else:
                 about = {FILE: self._source.name, **fields, ATTACHMENT: place.attachment}
-                yield from map(self._counted, self._documents(source, format, about))
+                yield from (self._adopted(one, about) for one in format.read(source) if one.text)
 
-    def _documents(self, source: Source, format: Format, about: dict[str, str | None]) -> Iterator[Document]:
-        assert format.read is not None
-        try:
-            for document in format.read(source):
-                document.meta.pop(FILE, None)
-                document.meta, document.source = (
-                    beside(about, document.meta),
-                    self._source.identity()["source"],
-                )
-                document.pages = [page._replace(image=None) for page in document.pages]
-                document.lines = []
-                if document.text:
-                    yield document
-        except GritnerError as error:
-            self._failed(source.name, error)
+    def _adopted(self, document: Document, about: dict[str, str | None]) -> Document:
+        """Without what points into the attachment's temporary file."""
+        document.meta.pop(FILE, None)
+        document.meta = beside(about, document.meta)
+        document.source, document.lines = self._source.identity()["source"], []
+        document.pages = [page._replace(image=None) for page in document.pages]
+        return self._counted(document)
 
-    def _failed(self, name: str, error: GritnerError) -> None:
+    def _failed(self, place: _Place, error: GritnerError) -> None:
         problem = error.problem if isinstance(error, InputError) else str(error)
-        if isinstance(error, Unread):
-            self._pass_over(name, problem)
-        elif isinstance(error, BadRecord):  # Nobody takes such reports.
-            raise error
+        if not isinstance(error, Unread):
+            self._source.skip(f"attachment {place.part}: {problem}")
+        elif self._source.options.list_skipped:
+            log.warning("Passed over %s#%s: %s", self._source, place.part, problem)
         else:
-            self._source.skip(f"attachment {name.removeprefix(f'{self._source.name}#')}: {problem}")
-
-    def _pass_over(self, name: str, reason: str) -> None:
-        if self._source.options.list_skipped:
-            log.warning("Passed over %s: %s", name, reason)
-        else:
-            self._passed.append(name.removeprefix(f"{self._source.name}#"))
+            self._passed.append(str(place.part))
 
     def report(self) -> None:
         if names := self._passed:

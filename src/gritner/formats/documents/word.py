@@ -136,9 +136,8 @@ def read(source: Source) -> Iterator[Document]:
         if words not in seen:  # Each section repeats its header.
             seen.add(words)
             _add(root, text, [])
-        source.notes["embedded documents that Word has yet to merge, which were not read"] += sum(
-            1 for _ in root.iter("{*}altChunk")
-        )
+    if any(next(root.iter("{*}altChunk"), None) is not None for root in roots):
+        source.skip("it holds another document that Word has yet to merge into it; open it and save it again")
     properties = [one for root in roots if name_of(root) == "coreProperties" for one in root]
     fields = given({_FIELDS[name_of(one)]: one.text for one in properties if name_of(one) in _FIELDS})
     if not text.length:
