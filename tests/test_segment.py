@@ -15,6 +15,9 @@ from gritner.training.corpus import sentences_in
     [
         ("AT&T's U.S. arm", ["AT&T", "'s", "U.S.", "arm"]),
         ("Mr. O'Neil paid $1,200.50.", ["Mr.", "O'Neil", "paid", "$", "1,200.50", "."]),
+        ("L'eau qu’il boit d'Évian", ["L'", "eau", "qu’", "il", "boit", "d'", "Évian"]),
+        ("dell'Italia aujourd'hui", ["dell'", "Italia", "aujourd'hui"]),
+        ("D'Arcy M'Intosh ma'am", ["D'Arcy", "M'Intosh", "ma'am"]),
         ("(see https://a.org/b?c=1).", ["(", "see", "https://a.org/b?c=1", ")", "."]),
         ("@ann #Paris 👩‍🔬", ["@ann", "#Paris", "👩‍🔬"]),
     ],
@@ -48,7 +51,20 @@ def test_touching_tokens_are_divided_our_way():
 
 
 @pytest.mark.parametrize(
-    "divided", ["“ Lebed , ,", "Arafat 's .", "n't", "U.S.", "Corp.", "af;ter", "Kecskeme!", "(1-0)", "etc."]
+    "divided",
+    [
+        "“ Lebed , ,",
+        "Arafat 's .",
+        "n't",
+        "U.S.",
+        "Corp.",
+        "af;ter",
+        "Kecskeme!",
+        "(1-0)",
+        "d' Arles ,",
+        "qu'",
+        "etc.",
+    ],
 )
 def test_punctuation_comes_off_a_given_token(divided):
     text = divided.replace(" ", "")

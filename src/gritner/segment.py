@@ -10,13 +10,21 @@ from gritner.layout import breaks_in, breaks_of
 
 MAX_SENTENCE_TOKENS = 400  # Text with no sentence ends still has to come in bounded pieces.
 STRETCH_TOKENS = 2000
-SCOPES = ("document", "sentence")
 
 _TITLES = (
     "Mr|Mrs|Ms|Messrs|Dr|Prof|Rev|Hon|St|Mt|Ft|Gen|Col|Capt|Lt|Lieut|Maj|Sgt|Gov|Sen|Rep|Mme|Mlle|"
     "Wm|Geo|Chas|Thos|Jr|Sr|Inc|Corp|Co|Ltd|Bros|Jan|Feb|Aug|Sept|Oct|Nov|Dec|vs|Hr|Hrn|HH|Frl|Mgr"
 )
 _ABBREVIATION = regex.compile(rf"(?:{_TITLES}|\p{{Lu}})\.")
+TITLE = regex.compile(rf"(?:{_TITLES})\.")
+# French, Italian and Catalan drop a vowel before another. D'Arcy and M'Intosh are names, and stay whole.
+ELIDED = (
+    r"(?i:[cdjlmnst]|(?:jus|lors|puis|quoi|quel)?qu|(?:d?a|de|ne|su|que)ll|quest|(?:ness|ciasc)?un"
+    r"|senz|com|dov|cos|anch|tutt)['’]"
+)
+BEFORE_VOWEL = "(?=(?i:[aeiouyhàâèéêìíîòóôùúœ]))"
+_ELISION = rf"(?=\p{{Ll}}|L['’]|\p{{L}}+['’]\p{{Ll}}){ELIDED}{BEFORE_VOWEL}"
+_OPENS_ELIDED = regex.compile(_ELISION)
 _LETTER = r"[[\p{L}\p{N}\p{M}\p{Co}]--[\p{Han}\p{Hiragana}\p{Katakana}\uFE0F]]"
 _CLITIC = r"['’][sS](?![\p{L}\p{N}])"
 VERBATIM = r"(?:(?:https?|ftp)://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]|[\w.+-]{1,64}@\w[\w-]*(?:\.[\w-]+)+"
@@ -25,7 +33,7 @@ _TOKEN = regex.compile(
       {VERBATIM}
     | [@\#]\w+
     | (?:\p{{L}}\.){{2,}}(?!\p{{L}}) | {_ABBREVIATION.pattern}(?=\s)
-    | {_CLITIC}
+    | {_CLITIC} | (?=\p{{L}}++['’]){_ELISION}
     | {_LETTER}++ (?:
         (?: [-&_\p{{Cf}}]++ | (?!{_CLITIC})['’] | (?<=\d)[.,:/](?=\d) | [.|!](?=\p{{Ll}}) ) {_LETTER}++
       )*+
@@ -110,13 +118,17 @@ def redivided(text: str, tokens: Sequence[Token], keep: Container[str] = ()) -> 
 
 def _without_punctuation(token: str) -> list[tuple[int, int]]:
     """Marks inside a word, and unusual ones at its edges, stay: OCR may have made them of letters."""
+    if regex.fullmatch(ELIDED, token):
+        return []
     word = token.strip(_PUNCTUATION)
-    if not _LETTERS.search(word) or _ABBREVIATION.fullmatch(token):
+    if not (_LETTERS.search(word) or _OPENS_ELIDED.match(word)) or _ABBREVIATION.fullmatch(token):
         return []
     start = len(token) - len(token.lstrip(_PUNCTUATION))
     end = start + len(word)
     stem = end - 2 if word.endswith(("'s", "’s")) else end
-    return list(pairwise(sorted({*range(start + 1), stem, *range(end, len(token) + 1)})))
+    elided = _OPENS_ELIDED.match(word)
+    inner = start + (elided.end() if elided else 0)
+    return list(pairwise(sorted({*range(start + 1), inner, stem, *range(end, len(token) + 1)})))
 
 
 def split_words(text: str) -> list[str]:

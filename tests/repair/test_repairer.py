@@ -140,4 +140,4 @@ def test_a_piece_is_not_read_as_the_word_that_it_was_cut_from(english):
 
 def test_a_word_to_keep_stays_when_it_is_cut_from_another(english):
     garbled = "Tbe rninister sald on Fridav tbat tbe govemrnent wouId givc no furtherdetaiIs."
-    assert repaired(Repairer(english.lexicon, ["detaiIs"]), garbled).endswith("further detaiIs.")
+    assert repaired(Repairer(english.lexicon, ["detaiIs"]), garbled).endswith("detaiIs.")

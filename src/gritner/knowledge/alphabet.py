@@ -16,7 +16,7 @@ FIRST_LOWER = len(_NOT_LETTERS)
 MAX_LETTERS = 56
 FIRST_UPPER = FIRST_LOWER + MAX_LETTERS  # A capital's code is its small letter's plus MAX_LETTERS.
 CODES = FIRST_UPPER + MAX_LETTERS
-SPACE, FULL_STOP = map(_NOT_LETTERS.index, " .")
+SPACE, FULL_STOP, APOSTROPHE = map(_NOT_LETTERS.index, " .'")
 
 
 class _Codes(dict[int, int]):

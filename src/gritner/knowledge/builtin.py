@@ -11,8 +11,9 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import regex
 
-from gritner.errors import GritnerError
+from gritner.errors import GritnerError, option
 from gritner.knowledge.lexicon import Lexicon, save_lexicon
 from gritner.knowledge.words import (
     BOUNDARY,
@@ -28,14 +29,18 @@ from gritner.knowledge.words import (
     form_of,
 )
 from gritner.progress import log
+from gritner.segment import ELIDED
 from gritner.storage import build_once, cache_path
 
-RECIPE_VERSION = 4
+RECIPE_VERSION = 5
 FORM_SHARPNESS = 2.0
 FOREIGN_WORDS = 6000  # From each other language.
 _UNSPACED = {"ja", "ko", "zh"}  # Their words are not runs of letters between spaces.
+COMPOUNDING = {"da", "de", "fi", "hu", "is", "nb", "nl", "sv"}  # They write new compounds as one word.
+ELIDING = {"ca", "fr", "it"}
 _WORD = re.compile(r"[^\W\d_]+(?:['&][^\W\d_]+)*")
 _ABBREVIATION = re.compile(r"(?:[A-Za-z]\.){1,4}|(?:Mr|Mrs|Ms|Dr|St|Jr|Inc|Corp|Co|Ltd|Sen|Gov|Gen|Rev|vs)\.")
+_BEFORE_NAMES = ["mr.", "mrs.", "ms.", "dr.", "sen.", "gov.", "gen.", "rev."]
 
 # Word lists leave out punctuation. These are rough shares of the tokens of ordinary prose.
 _CLASS_PRIORS = [0.01, 0.03, 0.02, 0.005]
@@ -64,15 +69,19 @@ _ENGLISH_PAIRS = {
 _PAIR_TOTAL = 2.5e13  # Puts "of the" in symspellpy's counts at its usual 0.7% of all pairs.
 
 
+def offered_languages() -> list[str]:
+    import wordfreq
+
+    return sorted(set(wordfreq.available_languages()) - _UNSPACED)
+
+
 def builtin_lexicon(language: str) -> Lexicon:
     def build(folder: Path) -> None:
-        import wordfreq
-
-        known = sorted(set(wordfreq.available_languages()) - _UNSPACED)
+        known = offered_languages()
         if language not in known:
             raise GritnerError(
                 f"There is no lexicon for the language {language!r}. Choose one of {', '.join(known)}, "
-                "or pass --no-repair."
+                f"or pass {option('repair', False)}."
             )
         log.info(f"Building the lexicon for {language!r}. This happens once.")
         model = _word_model(language)
@@ -98,6 +107,8 @@ def _word_model(language: str) -> WordModel:
     for word, frequency in _frequencies(language, "best"):
         if _WORD.fullmatch(word := word.removesuffix("'s") if language == "en" else word):
             prior[word] = prior.get(word, 0) + 0.85 * frequency
+    if language in ELIDING:
+        _add_elided(prior)
     cased = _cased_frequencies(language)
     for word, frequency in cased.items():
         if "ß" in word and word.casefold() in prior:  # wordfreq spells it "ss".
@@ -125,9 +136,21 @@ def _word_model(language: str) -> WordModel:
     pair_arrays = Pairs(
         first, second, pair_chance, _capitalised_pairs(first, second, pair_chance, chance, forms)
     )
-    return WordModel(
-        list(prior), chance, forms, capitals, np.tile(NAME_FOLLOWS, (len(index), 1)), pair_arrays
-    )
+    name_follows = np.tile(NAME_FOLLOWS, (len(index), 1))
+    name_follows[[index[title] for title in _BEFORE_NAMES if title in index]] = 0.95
+    return WordModel(list(prior), chance, forms, capitals, name_follows, pair_arrays)
+
+
+def _add_elided(prior: dict[str, float]) -> None:
+    """wordfreq lists l' without its apostrophe, and dell' together with the word after it."""
+    elided = regex.compile(ELIDED)
+    for word, frequency in list(prior.items()):
+        if len(word) <= 2 and elided.fullmatch(f"{word}'") and word != "un":
+            prior[f"{word}'"], prior[word] = prior.get(f"{word}'", 0) + frequency, frequency / 50
+        elif "'" in word and (found := elided.match(word)):
+            for part in (found[0], word[found.end() :]):
+                prior[part] = prior.get(part, 0) + frequency
+            del prior[word]
 
 
 def _capitalised_pairs(

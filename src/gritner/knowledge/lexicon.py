@@ -1,32 +1,52 @@
 """Storing a word model as arrays that are searched in place, and opening them."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from gritner.errors import InputError
 from gritner.knowledge.alphabet import FIRST_UPPER, MAX_LENGTH, OTHER, WIDTH, Alphabet
-from gritner.knowledge.lexicon_tables import BLOCK, LETTER_KINDS, Tables, count_letters, fill_table, word_keys
+from gritner.knowledge.lexicon_tables import (
+    BLOCK,
+    LETTER_KINDS,
+    Tables,
+    count_letters,
+    fill_table,
+    slot_of,
+    word_keys,
+)
 from gritner.knowledge.words import CLASSES, Pairs, WordModel
-from gritner.storage import read_manifest, write_manifest
+from gritner.manifests import Manifest
 
-KIND, FORMAT = "lexicon", 1
 _BORROWED = ("foreign_keys", "foreign_chance", "letter_model", "foreign_letter_model")
+
+
+@dataclass(frozen=True)
+class LexiconManifest(Manifest):
+    KIND, FORMAT = "lexicon", 1
+
+    language: str
+    letters: str
+    letter_shares: list[float]
 
 
 class Lexicon:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         try:
-            manifest = read_manifest(folder, KIND, FORMAT)
-            self.language: str = manifest["language"]
-            self.alphabet = Alphabet(manifest["letters"])
-            self.letter_shares = np.array(manifest["letter_shares"])
+            manifest = LexiconManifest.load(folder)
+            self.language, self.alphabet = manifest.language, Alphabet(manifest.letters)
+            self.letter_shares = np.array(manifest.letter_shares, float)
             arrays = {name: np.load(folder / f"{name}.npy", mmap_mode="r") for name in Tables._fields}
         except (OSError, ValueError, KeyError, EOFError) as error:
             raise InputError(folder, f"the lexicon is damaged ({error}); build it again") from error
         self.tables = Tables(**{name: np.asarray(array) for name, array in arrays.items()})
+
+    def has(self, word: str) -> bool:
+        [key] = word_keys(self.alphabet.encode([word]))
+        return bool(self.tables.word_keys[slot_of(self.tables.word_keys, key)])
 
     def word_model(self) -> WordModel:
         tables = self.tables
@@ -114,9 +134,7 @@ def _save(
         np.save(folder / f"{name}.npy", array)
     uses = sum(np.bincount(column, np.exp(log_prior), FIRST_UPPER) for column in spelling.T)[1:]  # type: ignore[index]
     shares = [0.0, *(uses / uses.sum()).round(6)]
-    write_manifest(
-        folder, KIND, FORMAT, {"language": language, "letters": alphabet.letters, "letter_shares": shares}
-    )
+    LexiconManifest(language, alphabet.letters, shares).save(folder)
 
 
 def _lay_out(lengths: np.ndarray, prior: np.ndarray, kept: np.ndarray) -> np.ndarray:

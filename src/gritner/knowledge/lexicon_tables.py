@@ -10,6 +10,7 @@ from gritner.knowledge.alphabet import FIRST_DIGIT, FIRST_LOWER, FIRST_MARK, FIR
 BLOCK = 64  # Words of one length and like frequency, searched together as the bits of one integer.
 LETTER_KINDS = 32  # Letter models tell this many kinds of character apart, four in a row.
 _RARE_LETTER = LETTER_KINDS - 1
+EMPTY_KEY = np.uint64(0xCBF29CE484222325)
 
 
 class Tables(NamedTuple):
@@ -46,12 +47,17 @@ def length_of(word: np.ndarray) -> int:
     return length
 
 
+@njit(cache=True, inline="always")
+def extended_key(key: np.uint64, code: int) -> np.uint64:
+    return (key ^ np.uint64(code)) * np.uint64(0x100000001B3)
+
+
 @njit(cache=True)
 def word_key(word: np.ndarray, start: int, end: int) -> np.uint64:
     """A hash that ignores letter case (FNV-1a), and is never 0."""
-    key = np.uint64(0xCBF29CE484222325)
+    key = EMPTY_KEY
     for position in range(start, end):
-        key = (key ^ np.uint64(fold(word[position]))) * np.uint64(0x100000001B3)
+        key = extended_key(key, fold(word[position]))
     return key | np.uint64(1 << 63)
 
 

@@ -16,7 +16,7 @@ from gritner.knowledge.lexicon import Lexicon
 from gritner.knowledge.word_counts import WordCounts
 from gritner.repairing.error_model import KINDS, SYMBOLS
 from gritner.repairing.estimation import TYPED, Noise
-from gritner.repairing.repairer import Repairer
+from gritner.repairing.repairer import Policy, Repairer
 from gritner.repairing.step import RepairStep
 from gritner.steps import Batch, run_steps
 from gritner.storage import replacing
@@ -78,9 +78,9 @@ def _save_noise(noise: Noise, texts: dict[int, str], folder: Path) -> None:
     (folder / NOISE).write_text(json.dumps({"rates": rates, "confusions": confusions}), "utf-8")
 
 
-def adapted_repairer(folder: Path, keep: Iterable[str]) -> Repairer:
+def adapted_repairer(folder: Path, keep: Iterable[str], policy: Policy | None = None) -> Repairer:
     """A repairer for the lexicon in this folder, which expects the noise that it was adapted to, if any."""
-    repairer = Repairer(Lexicon(folder), keep)
+    repairer = Repairer(Lexicon(folder), keep, policy=policy)
     if (folder / NOISE).exists():
         symbols = {text: symbol for symbol, text in repairer.errors.symbol_texts.items()}
         try:

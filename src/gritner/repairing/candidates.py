@@ -11,8 +11,9 @@ from numba import int64, njit, types
 from numba.extending import intrinsic
 
 from gritner.knowledge.alphabet import FIRST_LOWER, FIRST_UPPER, WIDTH
-from gritner.knowledge.lexicon_tables import BLOCK, Tables, fold, length_of
-from gritner.knowledge.words import LOWER, TITLE, UPPER
+from gritner.knowledge.lexicon_tables import BLOCK, Tables, fold, length_of, slot_of, word_key
+from gritner.knowledge.words import LOWER, NAME, TITLE, UNKNOWN, UPPER
+from gritner.repairing.beam_search import BeamSearch
 from gritner.repairing.error_model import Costs
 from gritner.repairing.shortlist import (
     BEAM,
@@ -36,14 +37,21 @@ _NEIGHBOUR_LOG_PRIOR = np.log(2e-5)  # What a word is worth in the search once t
 
 
 class CandidateFinder:
-    def __init__(self, tables: Tables, costs: Costs) -> None:
-        self._tables, self._costs = tables, costs
+    def __init__(self, tables: Tables, costs: Costs, search: BeamSearch) -> None:
+        self._tables, self._costs, self._search = tables, costs, search
         self._searched: dict[tuple[bytes, int], bytes] = {}  # It depends on the spelling alone.
 
-    def find(self, spellings: np.ndarray, modes: np.ndarray, pieces: slice) -> tuple[np.ndarray, np.ndarray]:
+    def find(
+        self, spellings: np.ndarray, modes: np.ndarray, pieces: slice, is_scanned: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
         """All candidates, and how many each spelling has. A spelling's first is itself, as written."""
         space = new_workspace(self._costs)
         rows = self._from_lexicon(spellings, modes, space)
+        if is_scanned:
+            readings = self._search.readings(spellings, modes != FIXED)
+            if not self._search.finds_compounds:
+                readings["score"][:, -1] = -np.inf
+            _offer_readings(self._tables, rows, modes, readings, space)
         modes = modes.copy()
         modes[pieces] = FIXED  # Or a piece would be read as the word that it was cut from.
         best = rows[np.arange(len(rows)), rows["score"].argmax(axis=1)]
@@ -185,6 +193,35 @@ def _offer_forms(
             draft.is_guess = draft.is_irregular = False
             draft.log_prior = tables.log_prior[word] + np.log(share)
             offer(rows, m, mode, bonus, space)
+
+
+@njit(cache=True, nogil=True)
+def _offer_readings(
+    tables: Tables, all_rows: np.ndarray, modes: np.ndarray, readings: np.ndarray, space: Workspace
+) -> None:
+    """What the beam search found. Several words are offered as one compound that no list has."""
+    for index in range(len(all_rows)):
+        rows, mode = all_rows[index], int64(modes[index])
+        m, capitals = int64(rows[0].length), 0
+        for position in range(m):
+            capitals += rows[0].meant[position] >= FIRST_UPPER
+        for reading in readings[index]:
+            n = int64(reading.length)
+            if reading.score == -np.inf:
+                continue
+            if not reading.cuts:
+                word = int64(tables.word_index[slot_of(tables.word_keys, word_key(reading.meant, 0, n))])
+                _offer_forms(tables, rows, m, mode, word, n, capitals, 30.0, space)
+            elif reading.cost > 0 and n > 7:
+                draft, form = space.draft[0], int64(rows[0].form)
+                write_form(reading.meant, n, form, 1, draft.meant)
+                draft.word, draft.form, draft.length = UNKNOWN if form == LOWER else NAME, form, n
+                draft.is_guess, draft.is_irregular, draft.log_prior = (
+                    True,
+                    False,
+                    reading.score + reading.cost,
+                )
+                offer(rows, m, mode, 0.0, space)
 
 
 @njit(cache=True, nogil=True)

@@ -6,6 +6,7 @@ weigh the kinds.
 """
 
 import json
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from importlib.resources import files
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gritner.knowledge.alphabet import (
+    APOSTROPHE,
     CODES,
     FIRST_LOWER,
     FIRST_UPPER,
@@ -31,6 +33,7 @@ _SPECIAL = SYMBOLS - 1  # The row of the edits that depend on a neighbour, not o
 NO_EDIT = 0
 SWAP, DOUBLE, UNDOUBLE, SHOUT = (_SPECIAL * SYMBOLS + column for column in range(4))
 LOST_SPACE, ADDED_SPACE = SPACE * SYMBOLS + NOTHING, NOTHING * SYMBOLS + SPACE
+LOST_APOSTROPHE = APOSTROPHE * SYMBOLS + NOTHING
 
 # Alignments are chosen before the noise is known, as if every kind were present at these rates.
 _SEARCH_RATES = np.array([0.15, 0.03, 0.03, 0.06, 0.01, 0.005, 0.01])
@@ -43,6 +46,8 @@ _QWERTY = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _SOUND_ALIKE = ("aeiouy", "ckq", "csz", "gj", "mn", "dt", "fv", "bp", "uw", "ie")
 _SHARE_OF_SPACES, _SHARE_OF_DOUBLES, _SHARE_OF_CAPITALS = 0.18, 0.03, 0.06
 
+Source = tuple[dict[str, Any], float]  # Counted confusions, and their weight.
+
 
 class Costs(NamedTuple):
     edit: np.ndarray  # [meant symbol * SYMBOLS + seen symbol], as -log P
@@ -53,7 +58,11 @@ class ErrorModel:
     def __init__(self, lexicon: Lexicon) -> None:
         self._alphabet = lexicon.alphabet
         learnt = json.loads(files("gritner.repairing").joinpath("ocr_confusions.json").read_bytes())
-        self._pairs = self._commonest_pairs(learnt["edits"])
+        scanned = json.loads(files("gritner.repairing").joinpath("scan_confusions.json").read_bytes())
+        # Rendered print, real scans in any language, and real scans in this one count alike.
+        sources = [(learnt, 1.0), *((one, 1 / len(scanned)) for one in scanned.values())]
+        sources += [(scanned[lexicon.language], 1.0)] if lexicon.language in scanned else []
+        self._pairs = self._commonest_pairs(sources)
         self.exposure = self._exposure(lexicon.letter_shares, learnt["occurrences"])
         self._letters = np.flatnonzero(lexicon.letter_shares[FIRST_LOWER:] > 3e-4) + FIRST_LOWER
         keyboard = self._keyboard(_KEYBOARDS.get(lexicon.language, _QWERTY))
@@ -61,19 +70,16 @@ class ErrorModel:
             self._uniform(),
             keyboard,
             self._spelling(),
-            self._ocr(learnt),
+            self._ocr(sources),
             self._spacing(),
             *self._case(),
         ]
         self.chances = np.stack([table.ravel() for table in tables], axis=1).astype(np.float32) + 1e-7
 
-        by_chance, respelt, misread = (
-            self.chances[:, KINDS.index(kind)] for kind in ("uniform", "spelling", "ocr")
-        )
-        self.is_respelling = (respelt > 2 * by_chance) | (np.arange(SYMBOLS**2) % SYMBOLS == NOTHING)
-        self.is_misreading = misread > 1.5 * respelt
-        self.is_respelling[SWAP] = False
-        self.is_respelling[NO_EDIT] = self.is_misreading[NO_EDIT] = True
+        bare = np.arange(SYMBOLS) + 2**21  # Past every code point, so that pairs match nothing.
+        for code, letter in enumerate(self._alphabet.letters, FIRST_LOWER):
+            bare[[code, code + MAX_LETTERS]] = ord(unicodedata.normalize("NFD", letter)[0])
+        self.is_accent = (bare[:, None] == bare).ravel()  # Or letter case.
 
         pair_symbol = np.zeros((CODES, CODES), np.uint8)
         for (first, second), symbol in self._pairs.items():
@@ -109,12 +115,14 @@ class ErrorModel:
             if "\ufffd" not in text or symbol == OTHER
         }
 
-    def _commonest_pairs(self, edits: list[Any]) -> dict[tuple[int, ...], int]:
+    def _commonest_pairs(self, sources: list[Source]) -> dict[tuple[int, ...], int]:
         uses: Counter[tuple[int, ...]] = Counter()
-        for meant, seen, count in edits:
-            uses.update(
-                {tuple(self._alphabet.codes(side)): count for side in (meant, seen) if len(side) == 2}
-            )
+        for learnt, weight in sources:
+            total = sum(count for _, _, count in learnt["edits"])
+            for meant, seen, count in learnt["edits"]:
+                if any(map(str.isalpha, meant)):
+                    sides = (tuple(self._alphabet.codes(side)) for side in (meant, seen) if len(side) == 2)
+                    uses.update(dict.fromkeys(sides, weight * count / total))
         return {pair: CODES + rank for rank, (pair, _) in enumerate(uses.most_common(_SPECIAL - CODES))}
 
     def _symbol(self, text: str) -> int | None:
@@ -180,14 +188,16 @@ class ErrorModel:
         for shift in (0, MAX_LETTERS):
             table[np.ix_(meant + shift, seen + shift)] += chance / max(len(seen), 1)
 
-    def _ocr(self, learnt: dict[str, Any]) -> np.ndarray:
-        table = self._table(0.02, 0.03, 0.06, np.arange(1, CODES))  # What no rendered page showed.
-        occurrences = learnt["occurrences"]
-        rate = sum(count for _, _, count in learnt["edits"]) / occurrences[""]
-        for meant, seen, count in learnt["edits"]:
-            row, column = self._symbol(meant), self._symbol(seen)
-            if row is not None and column is not None:
-                table[row, column] += 0.9 * count / (occurrences[meant] + 50) / rate
+    def _ocr(self, sources: list[Source]) -> np.ndarray:
+        table = self._table(0.02, 0.03, 0.06, np.arange(1, CODES))  # What no page showed.
+        for learnt, weight in sources:
+            occurrences = learnt["occurrences"]
+            rate = sum(count for _, _, count in learnt["edits"]) / occurrences[""]
+            share = 0.9 * weight / sum(weight for _, weight in sources)
+            for meant, seen, count in learnt["edits"]:
+                row, column = self._symbol(meant), self._symbol(seen)
+                if row not in (None, OTHER) and column is not None:
+                    table[row, column] += share * count / (occurrences[meant] + 50) / rate
         return table
 
     def _case(self) -> tuple[np.ndarray, np.ndarray]:
@@ -199,5 +209,5 @@ class ErrorModel:
 
     def _spacing(self) -> np.ndarray:
         table = np.zeros((SYMBOLS, SYMBOLS))
-        table.flat[[LOST_SPACE, ADDED_SPACE]] = 0.5 / _SHARE_OF_SPACES, 0.5
+        table.flat[[LOST_SPACE, LOST_APOSTROPHE]], table.flat[ADDED_SPACE] = 0.5 / _SHARE_OF_SPACES, 0.5
         return table

@@ -59,21 +59,20 @@ class Estimate:
         layout: Layout,
         candidates: np.ndarray,
         counts: np.ndarray,
-        evidence_of_error: np.ndarray,
     ) -> None:
-        self._layout, self._candidates, self._expected = layout, candidates, expected
+        self._layout, self.candidates, self._expected = layout, candidates, expected
         slots = layout.slots
         self.lattice = lattice = build_lattice(slots, counts)
         self._spelling = np.repeat(np.arange(len(counts)), counts)  # [candidates]
-        self._written = np.cumsum(counts) - counts  # [spellings]
+        self.written = np.cumsum(counts) - counts  # [spellings]
         self._repeats = np.bincount(slots["spelling"], minlength=len(counts))
         self._boundaries = np.flatnonzero(slots["spelling"][lattice.slot] == 0)  # Edges.
         self._sentence = slots["sentence"][lattice.slot]  # [edges]
         self._is_edited = candidates["edits"][:, 0] != NO_EDIT
-        self._evidence = evidence_of_error[lattice.slot] * self._is_edited[lattice.candidate]
+        self._evidence = np.zeros(len(lattice.slot))
         is_unknown = candidates["word"][lattice.candidate] <= UNKNOWN
         self._evidence[is_unknown & (slots["edit"][lattice.slot] == SHOUT)] -= 30  # It may be an acronym.
-        self._foreign_chances = foreign_chances(tables, candidates[self._written], layout.modes)
+        self.foreign_chances = foreign_chances(tables, candidates[self.written], layout.modes)
 
         self._number_edits(errors)
         self._priors = self._with_compounds(np.exp(candidates["log_prior"].astype(np.float64)))
@@ -87,7 +86,7 @@ class Estimate:
 
     def _number_edits(self, errors: ErrorModel) -> None:
         """Only the edits that this text's candidates need are weighed."""
-        edits, slot_edits = self._candidates["edits"], self._layout.slots["edit"]
+        edits, slot_edits = self.candidates["edits"], self._layout.slots["edit"]
         self.edits, numbers = np.unique(
             np.concatenate([[NO_EDIT], edits.ravel(), slot_edits]), return_inverse=True
         )
@@ -97,7 +96,7 @@ class Estimate:
         self._exposure = errors.exposure[self.edits // SYMBOLS]
 
     def _describe_candidates(self, tables: Tables) -> None:
-        candidates, layout, written = self._candidates, self._layout, self._written[self._spelling]
+        candidates, layout, written = self.candidates, self._layout, self.written[self._spelling]
         form, is_known = candidates["form"], candidates["word"] > UNKNOWN
         self._lengths = np.where(layout.modes[self._spelling] == FIXED, 0.0, candidates["length"])
         self._form_share = np.where(is_known, tables.forms[candidates["word"], form], _UNKNOWN_FORMS[form])
@@ -114,7 +113,7 @@ class Estimate:
 
     def _number_words(self) -> None:
         """Groups of candidates, edges and arcs that mean the same, in the whole text and in one place."""
-        candidates, lattice = self._candidates, self.lattice
+        candidates, lattice = self.candidates, self.lattice
         self._word = _groups(
             word_keys(np.ascontiguousarray(candidates["meant"])) ^ candidates["is_irregular"]
         )
@@ -132,11 +131,11 @@ class Estimate:
         slots = self._layout.slots
         pieces = slots[slots["target"] - slots["source"] < MAX_PIECES]
         if len(pieces):
-            piece_priors = np.log(priors[self._written[pieces["spelling"]]].clip(max=3e-4))
+            piece_priors = np.log(priors[self.written[pieces["spelling"]]].clip(max=3e-4))
             nodes, group = np.unique(pieces["source"] // MAX_PIECES, return_inverse=True)
             whole = slots["spelling"][np.searchsorted(slots["source"], nodes * MAX_PIECES)]
             compounds = COMPOUND * np.exp(np.bincount(group, piece_priors))
-            priors[self._written[whole]] = np.maximum(priors[self._written[whole]], compounds)
+            priors[self.written[whole]] = np.maximum(priors[self.written[whole]], compounds)
         return priors
 
     def _fit(self) -> None:
@@ -147,7 +146,7 @@ class Estimate:
         self.edit_counts: np.ndarray = np.zeros(len(self.edits))
         self.characters = 0.0
         self._own_share = OWN_WORDS * len(self._layout.slots) / (len(self._layout.slots) + OWN_WORDS_HALF)
-        uses: np.ndarray = np.zeros(len(self._candidates))
+        uses: np.ndarray = np.zeros(len(self.candidates))
         for _ in range(ROUNDS):
             own, repetition = self._own_words(uses)
             log_emissions = self._log_edits(uses) + repetition[lattice.candidate] + self._evidence
@@ -169,8 +168,8 @@ class Estimate:
             np.bincount(self._word, uses)[self._word] - np.bincount(self._spelling, uses)[self._spelling]
         )
         own = step * (same_form.clip(0) + OTHER_FORMS * self._form_share * same_word.clip(0))
-        is_real_word = self._priors[self._written] > RARE
-        own[self._written] += (
+        is_real_word = self._priors[self.written] > RARE
+        own[self.written] += (
             RELATED_WORDS * np.bincount(self._spelling, own * self._is_relative) * is_real_word
         )
         in_any_form = np.bincount(self._word_of_spelling, self._priors + own)[self._word_of_spelling]
@@ -238,7 +237,7 @@ class Estimate:
         slots = self._layout.slots
         words = slots[(slots["target"] - slots["source"] == MAX_PIECES) & (slots["edit"] == NO_EDIT)]
         step = self._own_share / len(slots)
-        logs = np.log(self._foreign_chances) + _repetition_gain(self._foreign_chances, self._repeats, step)
+        logs = np.log(self.foreign_chances) + _repetition_gain(self.foreign_chances, self._repeats, step)
         logs[0] = np.log(0.3)  # The end of a sentence.
         log_odds = np.bincount(words["sentence"], logs[words["spelling"]])[:-1] - np.diff(
             log_forward[self._boundaries]

@@ -1,33 +1,71 @@
 """Reading a stretch of text as it was most likely meant."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from gritner.document import Document, Token, overlapping
 from gritner.knowledge.alphabet import OTHER
 from gritner.knowledge.lexicon import Lexicon
-from gritner.knowledge.words import LOWER
+from gritner.knowledge.words import TITLE
+from gritner.model.masked import MaskedLanguageModel
+from gritner.repairing.beam_search import BeamSearch
 from gritner.repairing.candidates import CandidateFinder
-from gritner.repairing.caution import Choices, is_sure
+from gritner.repairing.chooser import MIN_CONFIDENCE, chance_of, choose, fitted_chooser
 from gritner.repairing.error_model import KINDS, ErrorModel
 from gritner.repairing.estimation import ON_PAGES, TYPED, Estimate, Noise
-from gritner.repairing.slots import SlotMaker
+from gritner.repairing.features import Features, describe
+from gritner.repairing.proposals import KEEP, RECASE, RESPELL, UNWRAP, Proposals, propose
+from gritner.repairing.slots import Layout, SlotMaker
 from gritner.repairing.spelling_out import spell_out
 from gritner.segment import redivided
 from gritner.words import Reading, as_written
 
-GARBLED = 0.06  # OCR errors a character.
+# OCR errors a character, past which it pays to try joining damaged words, and then cutting them apart too.
+SCANNED, GARBLED = 0.0035, 0.03
+
+
+@dataclass(frozen=True)
+class Policy:
+    """How far repair may go."""
+
+    min_confidence: float | None = None  # Of a shown repair.
+    case_only: bool = False
+    language_model: MaskedLanguageModel | None = None
+
+
+class Analysis(NamedTuple):
+    """All that is known of a stretch before anything is chosen."""
+
+    layout: Layout
+    estimate: Estimate
+    proposals: Proposals
+    features: Features
+
+    @property
+    def span(self) -> tuple[int, int]:
+        words = self.layout.words
+        return int(words["start"][1]), int(words["end"].max())
 
 
 class Repairer:
-    def __init__(self, lexicon: Lexicon, keep: Iterable[str] = (), expected: Noise | None = None) -> None:
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        keep: Iterable[str] = (),
+        expected: Noise | None = None,
+        policy: Policy | None = None,
+    ) -> None:
         self.lexicon = lexicon
         self.errors = ErrorModel(lexicon)
         self.expected = expected
+        self.policy = policy or Policy()
         self._keep = frozenset(word.casefold() for word in keep)
-        self._slot_maker = SlotMaker(lexicon, self._keep)
-        self._finder = CandidateFinder(lexicon.tables, self.errors.costs)
+        search = BeamSearch(lexicon, self.errors)
+        self._slot_maker = SlotMaker(lexicon, self._keep, search)
+        self._finder = CandidateFinder(lexicon.tables, self.errors.costs, search)
 
     def read(self, document: Document, sentences: Sequence[Sequence[Token]]) -> Reading:
         return self.read_with_estimate(document, sentences)[0]
@@ -38,28 +76,16 @@ class Repairer:
         """The noise is estimated from these sentences alone, and nothing is learnt for later ones."""
         if document.sentences is not None:
             sentences = [redivided(document.text, tokens, self._keep) for tokens in sentences]
-        expected = self.expected or (ON_PAGES if document.pages else TYPED)
-        # Cutting damaged words apart is slow, so it waits until the text is known to need it.
-        for is_garbled in [True] if _is_garbled(expected.rates) else [False, True]:
-            layout = self._slot_maker.lay_out(document.text, sentences, is_garbled)
-            candidates, counts = self._finder.find(layout.codes, layout.modes, layout.pieces)
-            confidence = _confidences(document, layout.slots)
-            evidence = self.errors.evidence_of_error(confidence)
-            estimate = Estimate(
-                self.lexicon.tables, self.errors, expected, layout, candidates, counts, evidence
-            )
-            if not _is_garbled(estimate.rates):
-                break
-        path, edges = _likeliest_path(layout.slots, estimate, candidates)
-        chosen = candidates[estimate.lattice.candidate[edges]]
-        written = candidates[(np.cumsum(counts) - counts)[layout.slots["spelling"][path]]]
-        choices = Choices(written, chosen, estimate.posterior[edges], confidence[path])
-        sure = is_sure(
-            choices, self.lexicon.tables.forms, self.errors, estimate.rates.sum(), bool(document.pages)
-        )
-        reading = spell_out(document.text, self.lexicon, layout, layout.slots[path], choices, sure)
+        layout, estimate, proposals, _ = analysis = self.analyse(document, sentences)
+        least = self.policy.min_confidence
+        least_for_case, least = (0.0, MIN_CONFIDENCE) if least is None else (least, least)
+        chosen, chances = choose(proposals, self._chances(document, analysis), least)
+        is_keep = chosen["kind"] == KEEP
+        chances = np.where(is_keep, chosen["case_chance"], chances)
+        is_shown = chances >= np.where(is_keep, least_for_case, least)
+        reading = spell_out(document.text, self.lexicon, layout, estimate, chosen, chances, is_shown)
         reading.noise = float(estimate.rates.sum())
-        codes = layout.codes[layout.slots["spelling"][path]]
+        codes = layout.codes[layout.words["spelling"]]
         reading.foreign_words = int((codes[:, :2] == OTHER).all(axis=1).sum())  # In another script.
         for number in np.flatnonzero(estimate.foreign[:-1] > 0.5).tolist():
             tokens = sentences[number]
@@ -68,9 +94,48 @@ class Repairer:
             del reading.repairs[overlapping(reading.repairs, tokens[0].start, tokens[-1].end)]
         return reading, estimate
 
+    def analyse(self, document: Document, sentences: Sequence[Sequence[Token]]) -> Analysis:
+        expected = self.expected or (ON_PAGES if document.pages else TYPED)
+        # Joining and cutting damaged words is slow, so it waits until the text is known to need it.
+        damage = _damage(expected.rates)
+        for _ in range(2):
+            layout = self._slot_maker.lay_out(document.text, sentences, *damage)
+            candidates, counts = self._finder.find(layout.codes, layout.modes, layout.pieces, damage[0])
+            estimate = Estimate(self.lexicon.tables, self.errors, expected, layout, candidates, counts)
+            if _damage(estimate.rates) <= damage:
+                break
+            damage = _damage(estimate.rates)
+        proposals = propose(document.text, self.lexicon, layout, estimate)
+        if not len(proposals.rows):
+            return Analysis(layout, estimate, proposals, {})
+        features = describe(document.text, self.lexicon, self.errors, layout, estimate, proposals)
+        return Analysis(layout, estimate, proposals, features)
 
-def _is_garbled(rates: np.ndarray) -> bool:
-    return bool(rates[KINDS.index("ocr")] > GARBLED)
+    def _chances(self, document: Document, analysis: Analysis) -> np.ndarray:
+        rows = analysis.proposals.rows
+        if not len(rows):
+            return np.zeros(0)
+        model = None if self.policy.case_only else self.policy.language_model
+        log_odds = fitted_chooser().log_odds(
+            document.text, analysis.span, analysis.proposals, analysis.features, model
+        )
+        evidence = self.errors.evidence_of_error(_confidences(document, analysis.layout.words))[rows["first"]]
+        log_odds += np.select([rows["kind"] == KEEP, rows["kind"] == UNWRAP], [-evidence, 0], evidence)
+        if document.pages:  # The chooser cannot tell that this is print, where an odd name is the printer's.
+            features = analysis.features
+            is_name = (features["written_form"] == TITLE) & (rows["kind"] == RESPELL)
+            log_odds += is_name * features["ocr_over_spelling"].clip(max=0)
+        chances = chance_of(log_odds)
+        if self.policy.case_only:
+            chances[~np.isin(rows["kind"], [KEEP, RECASE])] = -1
+        return chances
+
+
+def _damage(rates: np.ndarray) -> tuple[bool, bool]:
+    """Whether the text is scanned, and whether it is garbled too. Heavy typos also pass for a little OCR."""
+    uniform, ocr, spacing = (rates[KINDS.index(kind)] for kind in ("uniform", "ocr", "spacing"))
+    is_scanned = bool(ocr + spacing > max(SCANNED, uniform / 2))
+    return is_scanned, is_scanned and bool(ocr > GARBLED)
 
 
 def _confidences(document: Document, slots: np.ndarray) -> np.ndarray:
@@ -81,23 +146,3 @@ def _confidences(document: Document, slots: np.ndarray) -> np.ndarray:
     confidence = np.array([word.confidence for word in words], float)
     inside = np.searchsorted([word.start for word in words], slots["start"], side="right") - 1
     return np.where((inside >= 0) & (slots["spelling"] > 0), confidence[inside], np.nan)
-
-
-def _likeliest_path(
-    slots: np.ndarray, estimate: Estimate, candidates: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The slots on it, and an edge for each.
-
-    Whether a word has a capital is settled first, over all its candidates: that matters most to a tagger.
-    """
-    lattice, posterior = estimate.lattice, estimate.posterior
-    shape = 2 * lattice.slot + (candidates["form"][lattice.candidate] != LOWER)
-    merit = np.bincount(shape, posterior)[shape] + 1e-3 * posterior
-    best = np.lexsort((-merit, lattice.slot))[np.searchsorted(lattice.slot, np.arange(len(slots)))]
-    order = np.argsort(np.bincount(lattice.slot, posterior), kind="stable")
-    leaving = dict(zip(slots["source"][order].tolist(), order.tolist(), strict=True))  # The likeliest stays.
-    targets, path, node = slots["target"].tolist(), [], 0
-    while node in leaving:
-        path.append(leaving[node])
-        node = targets[leaving[node]]
-    return np.array(path), best[path]

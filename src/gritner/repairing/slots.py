@@ -10,13 +10,16 @@ import numpy as np
 import regex
 
 from gritner.document import Token
-from gritner.knowledge.alphabet import MAX_LENGTH, OTHER, Alphabet
+from gritner.knowledge.alphabet import MAX_LENGTH, OTHER, SPACE, Alphabet
+from gritner.knowledge.builtin import ELIDING
 from gritner.knowledge.lexicon import Lexicon
-from gritner.repairing.error_model import LOST_SPACE, SHOUT
-from gritner.repairing.joining import possible_joins
+from gritner.repairing.beam_search import BeamSearch
+from gritner.repairing.error_model import LOST_APOSTROPHE, LOST_SPACE, SHOUT
+from gritner.repairing.joining import RARE_LOG_PRIOR, possible_joins
 from gritner.repairing.shortlist import CASELESS, FIXED, FREE
 from gritner.repairing.spacing import MAX_PIECES, find_cuts, log_priors
-from gritner.segment import VERBATIM, split_compound
+from gritner.repairing.unknown import letter_log_chances
+from gritner.segment import BEFORE_VOWEL, TITLE, VERBATIM, split_compound
 
 SLOT = np.dtype(
     [
@@ -31,10 +34,13 @@ SLOT = np.dtype(
     ]
 )
 _LEFT_ALONE = regex.compile(
-    rf"{VERBATIM}|[@#]\w+|\P{{L}}*|[\d.,/-]*\d(?i:st|nd|rd|th|s|[kcm]?[mg]|k|bn|[ap]m|mph|ft|lbs?|p)"
+    rf"{VERBATIM}|{TITLE.pattern}|[@#]\w+|\P{{L}}*|[\d.,/-]*\d(?i:st|nd|rd|th|s|[kcm]?[mg]|k|bn|[ap]m|mph|ft|lbs?|p)"
     r"|[\w-]+\.(?:com|org|net|edu|gov|io|co\.uk)(?:/\S*)?|\S*[_\\=]\S*[_\\=]\S*"
 )
 _SHOUTED = regex.compile(r"\p{Lu}{3}.|.\p{Lu}{3}|^\p{Ll}\.\p{Ll}\b")
+_AFTER_ELISION = regex.compile(r"(?<=^(?:\w{1,2}|\w{1,3}(?i:ll))['’])(?=\p{L})")  # Damaged too, as in 1'eau.
+_LOST_APOSTROPHE = regex.compile(rf"(?i:[cdjlmnst]|(?:jus|lors|puis)?qu){BEFORE_VOWEL}")
+_CUT_MARGIN = 4.0  # How far below its best reading as one word a spelling is still tried as several.
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _LIGATURES = str.maketrans({letter: unicodedata.normalize("NFKC", letter) for letter in "ſﬀﬁﬂﬃﬄﬅﬆ"})
 
@@ -42,11 +48,19 @@ _LIGATURES = str.maketrans({letter: unicodedata.normalize("NFKC", letter) for le
 @dataclass
 class Layout:
     slots: np.ndarray  # Ordered by source. Each sentence follows an empty slot, and one more ends the last.
+    words: np.ndarray  # The slots of the text as it stands. Word i leaves node i * MAX_PIECES.
     spellings: list[str]
     modes: np.ndarray  # [spellings]
     codes: np.ndarray  # [spellings, WIDTH]
     pieces: slice  # The spellings that stand in the text only as part of a word.
     caseless_share: float  # Of the characters, those in sentences whose letter case is lost or shouted.
+
+    def join_kinds(self, spaced: int, touching: int, wrapped: int) -> np.ndarray:
+        """For each slot, which of these it would be as a join."""
+        first, stop = self.slots["source"] // MAX_PIECES, self.slots["target"] // MAX_PIECES
+        gaps = np.cumsum(np.append(False, self.words["start"][1:] > self.words["end"][:-1]))
+        has_space = (self.codes == SPACE).any(axis=1)[self.slots["spelling"]]
+        return np.select([has_space, gaps[stop - 1] > gaps[first]], [spaced, wrapped], touching)
 
 
 def plain_letters(word: str) -> str:
@@ -64,13 +78,15 @@ def is_caseless(sentence: str) -> bool:
 
 
 class SlotMaker:
-    def __init__(self, lexicon: Lexicon, keep: Container[str]) -> None:
+    def __init__(self, lexicon: Lexicon, keep: Container[str], search: BeamSearch) -> None:
         """`keep` holds, case-folded, the words that must never change."""
-        self._lexicon, self._keep = lexicon, keep
+        self._lexicon, self._keep, self._search = lexicon, keep, search
         self._knows_case = bool((lexicon.tables.capitals[:20000] > 1).any())
         self._parts = lru_cache(2**15)(self._uncached_parts)
 
-    def lay_out(self, text: str, sentences: Sequence[Sequence[Token]], is_garbled: bool) -> Layout:
+    def lay_out(
+        self, text: str, sentences: Sequence[Sequence[Token]], is_scanned: bool, is_garbled: bool
+    ) -> Layout:
         index: dict[tuple[str, int], int] = {("", FIXED): 0}
         rows: list[tuple[int, ...]] = []
         caseless_size = size = 0
@@ -92,13 +108,28 @@ class SlotMaker:
 
         keys = list(index)
         codes = self._lexicon.alphabet.encode([spelling for spelling, _ in keys])
-        others = self._pieces(words, keys, find_cuts(self._lexicon.tables, codes, is_garbled), index)
+        cuts = find_cuts(self._lexicon.tables, codes, is_garbled)
+        if is_scanned:
+            is_rare = log_priors(self._lexicon.tables, codes) < RARE_LOG_PRIOR
+            readings = self._search.readings(codes, is_rare & np.array([mode != FIXED for _, mode in keys]))
+            several, as_written = (
+                readings[:, -1],
+                letter_log_chances(self._lexicon.tables.letter_model, codes),
+            )
+            rival = np.maximum(readings["score"][:, :-1].max(axis=1), as_written)
+            cuts = np.where(
+                (several["score"] > rival - _CUT_MARGIN) & (several["cost"] > 0), several["cuts"], cuts
+            )
+        if self._lexicon.language in ELIDING:
+            self._cut_at_lost_apostrophes(keys, codes, cuts)
+        others = self._pieces(words, keys, cuts, index)
         pieces = slice(len(keys), len(index))
-        others += self._joins(text, words, keys, codes, index)
+        others += self._joins(text, words, keys, codes, index, is_scanned)
         slots = np.concatenate([words, np.array(others, SLOT), _shouted(words, keys, index)])
         spellings, modes = zip(*index, strict=True)
         return Layout(
             slots[np.argsort(slots["source"], kind="stable")],
+            words,
             list(spellings),
             np.array(modes, np.int8),
             np.concatenate([codes, self._lexicon.alphabet.encode(spellings[len(keys) :])]),
@@ -111,7 +142,10 @@ class SlotMaker:
         if len(token) > 4 * MAX_LENGTH or self._is_protected(token):
             return _fixed(token)
         parts, offset = [], 0
-        for part in split_compound(token):
+        divided = split_compound(token)
+        if self._lexicon.language in ELIDING and not token.isalpha() and not self._lexicon.has(token):
+            divided = [piece for part in divided for piece in _AFTER_ELISION.split(part)]
+        for part in divided:
             spelling = plain_letters(part)
             if (part is not token and self._is_protected(part)) or not _can_repair(
                 spelling, self._lexicon.alphabet
@@ -125,6 +159,16 @@ class SlotMaker:
 
     def _is_protected(self, word: str) -> bool:
         return word.casefold() in self._keep or (not word.isalpha() and bool(_LEFT_ALONE.fullmatch(word)))
+
+    def _cut_at_lost_apostrophes(
+        self, keys: list[tuple[str, int]], codes: np.ndarray, cuts: np.ndarray
+    ) -> None:
+        found = {at: one.end() for at, (word, _) in enumerate(keys) if (one := _LOST_APOSTROPHE.match(word))}
+        places, ends = np.array(list(found), int), np.array(list(found.values()), int)
+        rests = self._lexicon.alphabet.encode([keys[at][0][end:] for at, end in found.items()])
+        whole, rest = (log_priors(self._lexicon.tables, one) for one in (codes[places], rests))
+        is_likely = (rest > whole + 1) & (rest > -18)
+        cuts[places[is_likely]] = 1 << ends[is_likely]
 
     def _pieces(
         self,
@@ -140,12 +184,16 @@ class SlotMaker:
             bounds = [0, *(place for place in range(len(word)) if cuts[spelling] >> place & 1), len(word)]
             if mode == FIXED or len(word) != end - start or len(bounds) > MAX_PIECES:
                 continue
+            elided = _LOST_APOSTROPHE.match(word) if self._lexicon.language in ELIDING else None
+            is_elided = elided is not None and elided.end() == bounds[1]
             for rank, (first, last) in enumerate(pairwise(bounds)):
                 piece = word[first:last]
                 may_change = piece[-1].isalpha() and not self._is_protected(piece)
+                spacing = (0, LOST_SPACE) if rank else (glued, 0)
+                if is_elided and rank < 2:
+                    piece, spacing = (piece, (0, 0)) if rank else (f"{piece}'", (glued, LOST_APOSTROPHE))
                 piece_index = index.setdefault((piece, mode if may_change else FIXED), len(index))
                 nodes = source + rank, target if last == len(word) else source + rank + 1
-                spacing = (0, LOST_SPACE) if rank else (glued, 0)
                 rows.append((*nodes, piece_index, start + first, start + last, sentence, *spacing))
         return rows
 
@@ -156,11 +204,12 @@ class SlotMaker:
         keys: list[tuple[str, int]],
         codes: np.ndarray,
         index: dict[tuple[str, int], int],
+        is_scanned: bool,
     ) -> list[tuple[int, ...]]:
         spelt = [keys[spelling] for spelling in words["spelling"].tolist()]
         priors = log_priors(self._lexicon.tables, codes)[words["spelling"]]
         rows: list[tuple[int, ...]] = []
-        for first, last, word in possible_joins(self._lexicon, text, words, spelt, priors, index):
+        for first, last, word in possible_joins(self._lexicon, text, words, spelt, priors, index, is_scanned):
             mode = max(mode for _, mode in spelt[first : last + 1] if mode != FIXED)
             if len(word) < MAX_LENGTH:
                 source, _, _, start, _, sentence, glued, _ = words[first].tolist()

@@ -30,6 +30,20 @@ def log_priors(tables: Tables, words: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
+def compound_log_priors(tables: Tables, words: np.ndarray) -> np.ndarray:
+    """Each word's best score as a run of known words of three letters or more, and of single letters."""
+    found, best = np.empty(len(words)), np.zeros(words.shape[1] + 1)
+    for row in range(len(words)):
+        length = length_of(words[row])
+        for end in range(1, length + 1):
+            best[end] = best[end - 1] + _UNKNOWN / 3
+            for start in range(max(end - 2, 1)):
+                best[end] = max(best[end], best[start] + _log_prior(tables, words[row], start, end))
+        found[row] = best[length]
+    return found
+
+
+@njit(cache=True, nogil=True)
 def find_cuts(tables: Tables, words: np.ndarray, is_garbled: bool) -> np.ndarray:
     """For each word, a bit for each position at which it falls into known words; 0 if it is better whole.
 

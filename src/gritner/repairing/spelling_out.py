@@ -8,8 +8,9 @@ import regex
 from gritner.document import Repair
 from gritner.knowledge.lexicon import Lexicon
 from gritner.knowledge.words import LOWER, UNKNOWN
-from gritner.repairing.caution import Choices
 from gritner.repairing.error_model import LOST_SPACE, SHOUT
+from gritner.repairing.estimation import Estimate
+from gritner.repairing.proposals import space_before, words_of
 from gritner.repairing.shortlist import CASELESS, FIXED
 from gritner.repairing.slots import Layout, plain_letters
 from gritner.words import Reading, Word
@@ -20,48 +21,56 @@ _CAMEL_CASE = regex.compile(r"\p{L}\p{Ll}*(?:\p{Lu}\p{Ll}*)+")
 
 
 def spell_out(
-    text: str, lexicon: Lexicon, layout: Layout, path: np.ndarray, choices: Choices, is_sure: np.ndarray
+    text: str,
+    lexicon: Lexicon,
+    layout: Layout,
+    estimate: Estimate,
+    chosen: np.ndarray,
+    chances: np.ndarray,
+    is_shown: np.ndarray,
 ) -> Reading:
-    """`path` holds slots, `choices` a candidate for each, and `is_sure` whether to show it."""
-    chosen = choices.chosen
-    is_named = chosen["form"] != LOWER
-    has_names = (
-        is_named & (chosen["word"] > UNKNOWN) & (lexicon.tables.forms[chosen["word"], LOWER] < 0.2)
-    ).any()
+    """`chosen` holds proposals that cover the text, and the other two arrays an entry for each."""
+    row, rank = np.nonzero(chosen["edges"] >= 0)
+    edges = chosen["edges"][row, rank]
+    path = layout.slots[estimate.lattice.slot[edges]]
+    candidates = estimate.candidates[estimate.lattice.candidate[edges]]
+    is_named = (candidates["form"] != LOWER) & (candidates["word"] > UNKNOWN)
+    has_names = (is_named & (lexicon.tables.forms[candidates["word"], LOWER] < 0.2)).any()
     # With no name to show it, small letters throughout are a style, not a loss.
     case_is_lost = layout.caseless_share >= CASELESS_TEXT and (
         has_names or not text[path["start"][1] : path["end"][-2]].islower()
     )
+    headlines = iter(_headlines(text, path, case_is_lost))
     rows = zip(
         path[["spelling", "start", "end", "glued", "edit"]].tolist(),
         layout.modes[path["spelling"]].tolist(),
-        lexicon.alphabet.decode(chosen["meant"]),
-        (chosen["edits"][:, 0] != 0).tolist(),
-        is_sure.tolist(),
-        _traits(lexicon, choices),
+        words_of(text, lexicon, layout, estimate, edges),
+        chances[row].round(4).tolist(),
+        is_shown[row].tolist(),
+        _traits(lexicon, candidates, estimate.posterior[edges]),
         strict=True,
     )
     reading = Reading([])
     words: list[Word]
-    for (spelling, start, end, glued, edit), mode, meant, is_edited, sure, traits in rows:
+    for (spelling, start, end, glued, edit), mode, word, chance, shows, traits in rows:
         if not spelling:
             reading.sentences.append(words := [])
+            is_headline = next(headlines, False)
             continue
-        word = shown = written = text[start:end]
+        shown = written = text[start:end]
         if mode != FIXED:
-            seen = layout.spellings[spelling]
-            word = meant if is_edited else _recased(seen, meant) if mode == CASELESS else seen
-            if word != written and (not is_edited or (sure and not _is_number(seen))):
+            if word != written and shows:
                 keeps_case = mode == CASELESS and (written.islower() or written.isupper() or edit != SHOUT)
                 shown = _shown(written, word, keeps_case, case_is_lost)
-            if mode == CASELESS and edit != SHOUT and not case_is_lost and not written.islower():
+            is_in_capitals = edit != SHOUT and not case_is_lost and not written.islower()
+            if mode == CASELESS and (is_headline or is_in_capitals):
                 word = word.upper()  # Models know headlines.
         elif _SPECK.fullmatch(written):
             word = ","
-        if edit == LOST_SPACE and (written[0].isalpha() or written[0] == "("):
-            shown = f" {shown}"
+        if edit == LOST_SPACE and shows:
+            shown = space_before(words[-1].text, word) + shown
         if shown != written:
-            reading.repairs.append(Repair(start, end, shown))
+            reading.repairs.append(Repair(start, end, shown, chance))
         if glued:
             words[-1] = words[-1]._replace(end=end, text=words[-1].text + word)
         else:
@@ -70,27 +79,24 @@ def spell_out(
     return reading
 
 
-def _traits(lexicon: Lexicon, choices: Choices) -> Iterator[tuple[int, ...]]:
+def _headlines(text: str, path: np.ndarray, case_is_lost: bool) -> list[bool]:
+    """Which sentences are meant to be in capitals: those in a cased text, or a lone one with no full stop."""
+    bounds = np.flatnonzero(path["spelling"] == 0)
+    spans = zip(path["start"][bounds[:-1] + 1].tolist(), path["end"][bounds[1:] - 1].tolist(), strict=True)
+    sentences = [text[start:end] for start, end in spans]
+    if case_is_lost and (len(sentences) > 1 or sentences[0].endswith((".", "?", "!"))):
+        return []
+    return [sentence.isupper() for sentence in sentences]
+
+
+def _traits(lexicon: Lexicon, candidates: np.ndarray, posterior: np.ndarray) -> Iterator[tuple[int, ...]]:
     """Trained models depend on these bands, so changing them takes a new model format."""
-    word = choices.chosen["word"]
+    word = candidates["word"]
     is_known = word > UNKNOWN
-    certainty = np.digitize(choices.chance, [0.3, 0.6, 0.9, 0.99])
+    certainty = np.digitize(posterior, [0.3, 0.6, 0.9, 0.99])
     frequency = is_known * (1 + np.digitize(lexicon.tables.log_prior[word], [-17, -15, -13, -11, -9]))
     usual_case = is_known * (1 + np.digitize(lexicon.tables.forms[word, LOWER], [0.02, 0.2, 0.6, 0.95]))
     return zip(certainty.tolist(), frequency.tolist(), usual_case.tolist(), strict=True)
-
-
-def _is_number(spelling: str) -> bool:
-    return 2 * sum(map(str.isdigit, spelling)) > len(spelling)
-
-
-def _recased(seen: str, meant: str) -> str:
-    """`seen` with the capitals of `meant`, which may lack characters that the alphabet does not have."""
-    if meant.islower():
-        return seen
-    return "".join(
-        letter.upper() if model.isupper() else letter for letter, model in zip(seen, meant, strict=True)
-    )
 
 
 def _shown(written: str, word: str, is_caseless: bool, case_is_lost: bool) -> str:
@@ -104,4 +110,6 @@ def _shown(written: str, word: str, is_caseless: bool, case_is_lost: bool) -> st
             word = plain_letters(written) if is_regular else word
         elif is_caseless:
             word = word.lower() if written.islower() else word.upper()
+        elif written.islower() and word.istitle() and word[0].lower() == written[0]:
+            word = word.lower()
     return written if word == plain_letters(written) and "ſ" not in written else word

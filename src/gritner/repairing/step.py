@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from gritner.document import Document, overlapping
+from gritner.document import Document
 from gritner.parallel import batched, ordered_map, usable_cores
-from gritner.repairing.caution import NOISY, suits_a_name
 from gritner.rewriting import rewritten
 from gritner.steps import Batch, Stretch, run_steps
 from gritner.words import Reading, RepairFunction
@@ -34,22 +33,6 @@ class RepairStep:
         for stretch, reading in zip(batch.stretches, readings, strict=True):
             stretch.reading = reading
             stretch.document.repairs += reading.repairs
-
-
-def spare_names(batch: Batch) -> None:
-    """Once names have been recognised, withdraws the repairs that do not suit them."""
-    for stretch in batch.stretches:
-        document = stretch.document
-        if stretch.reading.noise >= NOISY or document.pages:
-            continue
-        for words, spans in zip(stretch.reading.sentences, stretch.spans, strict=True):
-            for span in spans:
-                inside = overlapping(document.repairs, words[span.start].start, words[span.end - 1].end)
-                document.repairs[inside] = [
-                    one
-                    for one in document.repairs[inside]
-                    if suits_a_name(document.text[one.start : one.end], one.text)
-                ]
 
 
 def repaired(documents: Iterable[Document], repair: RepairFunction, scope: str) -> Iterator[Document]:

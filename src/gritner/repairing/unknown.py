@@ -14,7 +14,14 @@ from gritner.knowledge.alphabet import (
     SPACE,
     WIDTH,
 )
-from gritner.knowledge.lexicon_tables import LETTER_KINDS, Tables, letters_log_chance, slot_of, word_key
+from gritner.knowledge.lexicon_tables import (
+    LETTER_KINDS,
+    Tables,
+    length_of,
+    letters_log_chance,
+    slot_of,
+    word_key,
+)
 from gritner.knowledge.words import BOUNDARY, LOWER, NAME, NUMBER, TITLE, UNKNOWN, UPPER
 from gritner.repairing.shortlist import CASELESS, FIXED, IRREGULAR, Workspace, form_of, offer, write_form
 
@@ -42,6 +49,14 @@ def spelling_log_chance(letter_model: np.ndarray, word: np.ndarray, length: int)
     return letters_log_chance(letter_model, word, 0, length + 1) + _STRAY_CAPITAL * stray_capitals(
         word, length
     )
+
+
+@njit(cache=True, nogil=True)
+def letter_log_chances(letter_model: np.ndarray, words: np.ndarray) -> np.ndarray:
+    found = np.empty(len(words))
+    for row in range(len(words)):
+        found[row] = letters_log_chance(letter_model, words[row], 0, length_of(words[row]) + 1)
+    return found
 
 
 @njit(cache=True, _nrt=False)

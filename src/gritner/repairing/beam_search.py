@@ -1,0 +1,223 @@
+"""Readings of a badly scanned word: many likely confusions at once, and several words run together.
+
+The scan of the lexicon gives up after a few edits, whatever they are. This search follows only the edits
+that OCR makes, letter by letter, and keeps the readings that are still the start of some word.
+"""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import int64, njit
+
+from gritner.knowledge.alphabet import (
+    APOSTROPHE,
+    CODES,
+    FIRST_LOWER,
+    FIRST_UPPER,
+    MAX_LENGTH,
+    OTHER,
+    SPACE,
+    WIDTH,
+)
+from gritner.knowledge.builtin import COMPOUNDING
+from gritner.knowledge.lexicon import Lexicon
+from gritner.knowledge.lexicon_tables import EMPTY_KEY, Tables, extended_key, fold, length_of, slot_of
+from gritner.repairing.error_model import KINDS, SYMBOLS, ErrorModel
+
+BEAM, MOVES, RESULTS = 24, 20, 4  # The last result is the best of several words, the others of one.
+_RATE = 0.1  # Of errors, in a word that is plainly damaged.
+_BOUNDARY, _MARGIN = 3.0, 11.0
+_LEAST_FOR_PIECE = np.log(np.array([1, 2e-3, 2e-4, 1e-5, 1e-6, 2e-7]))  # Lists hold every short string.
+_TOP_BIT = np.uint64(1 << 63)
+
+READING = np.dtype(
+    [
+        ("meant", "u1", (WIDTH,)),  # In small letters, with nothing between its words.
+        ("key", "u8"),  # The hash of the word that is being spelt.
+        ("score", "f4"),  # With the best prior that this word can still reach. Minus infinity if free.
+        ("hope", "f4"),  # That prior.
+        ("cost", "f4"),  # Of the edits.
+        ("cuts", "u4"),  # A bit for each position in the seen spelling at which a further word starts.
+        ("length", "u1"),
+        ("word_start", "u1"),
+    ],
+    align=True,
+)
+_MOVE = np.dtype([("first", "i8"), ("second", "i8"), ("cost", "f8")])
+
+
+class Searcher(NamedTuple):
+    prefix_keys: np.ndarray
+    prefix_hopes: np.ndarray  # The log prior of the commonest word that starts so.
+    moves: np.ndarray  # [seen symbol, MOVES]: what may have been meant, cheapest first.
+    pair_symbol: np.ndarray
+
+
+def new_searcher(tables: Tables, errors: ErrorModel) -> Searcher:
+    chances = errors.chances[:, KINDS.index("ocr")].reshape(SYMBOLS, SYMBOLS)
+    letters = np.zeros((SYMBOLS, 2), int)
+    letters[:CODES, 0] = np.arange(CODES)
+    pairs = np.argwhere(errors.costs.pair_symbol)
+    letters[errors.costs.pair_symbol[tuple(pairs.T)]] = pairs
+    costs = -np.log(_RATE * chances.astype(float)) + (letters[:, :1] >= FIRST_UPPER)  # Capitals are rarer.
+    is_letter = (letters[:, 0] >= FIRST_LOWER) & ((letters[:, 1] >= FIRST_LOWER) | (letters[:, 1] == 0))
+    is_letter[[0, APOSTROPHE]] = True
+    costs[~is_letter] = np.inf
+    lost = np.argsort(costs[1:CODES, 0])[:4] + 1
+    moves = np.zeros((SYMBOLS, MOVES), _MOVE)
+    for seen in range(1, SYMBOLS):
+        options = {}
+        for meant in np.argsort(costs[:, seen])[:MOVES][::-1].tolist():
+            options[tuple(map(fold.py_func, letters[meant].tolist()))] = costs[meant, seen]
+        if OTHER < seen < CODES:
+            options |= {(meant, fold.py_func(seen)): costs[meant, 0] for meant in lost}
+            options[fold.py_func(seen), APOSTROPHE] = costs[APOSTROPHE, 0]
+            options[fold.py_func(seen), 0] = 0
+        best = sorted(options.items(), key=lambda option: option[1])[:MOVES]
+        moves[seen]["cost"] = np.inf
+        moves[seen, : len(best)] = [(*meant, cost) for meant, cost in best]
+    keys, hopes = _prefixes(tables)
+    return Searcher(keys, hopes, moves, errors.costs.pair_symbol)
+
+
+class BeamSearch:
+    def __init__(self, lexicon: Lexicon, errors: ErrorModel) -> None:
+        self._tables, self._errors = lexicon.tables, errors
+        self.finds_compounds = lexicon.language in COMPOUNDING
+
+    @cached_property
+    def _searcher(self) -> Searcher:
+        return new_searcher(self._tables, self._errors)
+
+    def readings(self, spellings: np.ndarray, is_wanted: np.ndarray) -> np.ndarray:
+        """[spellings, RESULTS] of READING."""
+        results = np.zeros((len(spellings), RESULTS), READING)
+        results["score"] = -np.inf
+        if is_wanted.any():
+            results[is_wanted] = _search(self._tables, self._searcher, spellings[is_wanted])
+        return results
+
+
+@njit(cache=True, nogil=True)
+def _prefixes(tables: Tables) -> tuple[np.ndarray, np.ndarray]:
+    size = 4 * len(tables.spelling)
+    while True:
+        keys, hopes, used = np.zeros(size, np.uint64), np.full(size, -np.inf, np.float32), 0
+        for word in range(len(tables.spelling)):
+            key = EMPTY_KEY
+            for position in range(length_of(tables.spelling[word])):
+                key = extended_key(key, tables.spelling[word, position])
+                slot = slot_of(keys, key | _TOP_BIT)
+                used += keys[slot] == 0
+                keys[slot], hopes[slot] = key | _TOP_BIT, max(hopes[slot], tables.log_prior[word])
+            if used > 0.8 * size:
+                break
+        else:
+            return keys, hopes
+        size *= 2
+
+
+@njit(cache=True, nogil=True)
+def _search(tables: Tables, searcher: Searcher, spellings: np.ndarray) -> np.ndarray:
+    results = np.zeros((len(spellings), RESULTS), READING)
+    beams, best = np.zeros((WIDTH + 1, BEAM), READING), np.zeros(WIDTH + 1)
+    draft = np.zeros(1, READING)
+    for row in range(len(spellings)):
+        seen, m = spellings[row], length_of(spellings[row])
+        for position in range(m + 1):
+            best[position] = -np.inf
+            for reading in beams[position]:
+                reading.score = -np.inf
+        for reading in results[row]:
+            reading.score = -np.inf
+        root = beams[0, 0]
+        root.key, root.score, root.hope, root.cost = EMPTY_KEY, 0, 0, 0
+        root.cuts = root.length = root.word_start = 0
+        for position in range(m):
+            pair = int64(searcher.pair_symbol[seen[position], seen[position + 1]])
+            for rank in range(BEAM):
+                if beams[position, rank].score <= best[position] - _MARGIN:
+                    continue
+                for is_cut in (False, True):
+                    reading = beams[position, rank]
+                    if is_cut and not _end_word(tables, beams[position], rank, position, seen[position]):
+                        break
+                    _advance(searcher, reading, int64(seen[position]), beams, best, position + 1, draft)
+                    if pair:
+                        _advance(searcher, reading, pair, beams, best, position + 2, draft)
+        for rank in range(BEAM):
+            reading = beams[m, rank]
+            if reading.score > -np.inf:
+                prior = _word_prior(tables, beams[m], rank, reading.cuts > 0)
+                draft[0] = reading
+                draft[0].score += prior - reading.hope
+                draft[0].meant[reading.length :] = 0
+                _keep(results[row, -1:] if reading.cuts else results[row, :-1], draft)
+    return results
+
+
+@njit(cache=True, _nrt=False)
+def _word_prior(tables: Tables, beam: np.ndarray, rank: int, is_piece: bool) -> float:
+    reading = beam[rank]
+    word = tables.word_index[slot_of(tables.word_keys, reading.key | _TOP_BIT)]
+    length = min(int64(reading.length) - int64(reading.word_start), len(_LEAST_FOR_PIECE) - 1)
+    if word < 0 or (is_piece and tables.log_prior[word] < _LEAST_FOR_PIECE[length]):
+        return -np.inf
+    return tables.log_prior[word]
+
+
+@njit(cache=True, _nrt=False)
+def _end_word(tables: Tables, beam: np.ndarray, rank: int, position: int, ahead: int) -> bool:
+    """Turn the reading, which has been advanced already, into one that starts a new word here."""
+    reading, prior = beam[rank], _word_prior(tables, beam, rank, True)
+    if prior == -np.inf or ahead == SPACE:
+        return False
+    reading.score += prior - reading.hope - _BOUNDARY
+    reading.key, reading.hope, reading.word_start = EMPTY_KEY, 0, reading.length
+    reading.cuts |= 1 << position
+    return True
+
+
+@njit(cache=True, _nrt=False)
+def _advance(
+    searcher: Searcher,
+    reading: Any,  # One READING.
+    symbol: int,
+    beams: np.ndarray,
+    best: np.ndarray,
+    target: int,
+    draft: np.ndarray,
+) -> None:
+    for move in searcher.moves[symbol]:
+        if reading.score - move.cost <= best[target] - _MARGIN or reading.length + 2 > MAX_LENGTH:
+            break
+        key, hope = reading.key, reading.hope
+        if move.first:
+            key = extended_key(key, move.first)
+            key = extended_key(key, move.second) if move.second else key
+            hope = searcher.prefix_hopes[slot_of(searcher.prefix_keys, key | _TOP_BIT)]
+        score = reading.score - move.cost + hope - reading.hope
+        if score > best[target] - _MARGIN:
+            best[target] = max(best[target], score)
+            draft[0] = reading
+            new = draft[0]
+            new.meant[new.length], new.meant[new.length + 1] = move.first, move.second
+            new.length += (move.first > 0) + (move.second > 0)
+            new.key, new.hope, new.score, new.cost = key, hope, score, reading.cost + move.cost
+            _keep(beams[target], draft)
+
+
+@njit(cache=True, _nrt=False)
+def _keep(beam: np.ndarray, draft: np.ndarray) -> None:
+    """In place of the same word's reading, or else of the worst, if it is better."""
+    worst = 0
+    for rank in range(len(beam)):
+        is_alike = beam[rank].key == draft[0].key and (beam[rank].cuts > 0) == (draft[0].cuts > 0)
+        if is_alike and beam[rank].score > -np.inf:
+            worst = rank
+            break
+        if beam[rank].score < beam[worst].score:
+            worst = rank
+    if draft[0].score > beam[worst].score:
+        beam[worst] = draft[0]
