@@ -30,7 +30,7 @@ test-opensearch: .venv/test.ready
 test-oldest:
 	uv venv -q --clear --python $(PYTHON) .venv/oldest
 	uv pip install -q --python .venv/oldest --only-binary :all: --resolution lowest-direct -r pyproject.toml \
-		--extra train --extra serve --extra ray --extra dense --extra opensearch --extra spacy
+		--extra train --extra serve --extra ray --extra dense --extra opensearch --extra spacy --extra patterns
 	uv pip freeze -q --python .venv/oldest | grep -vE '^(fsspec|pandas|pyarrow)=' >.venv/oldest/pins.txt
 	uv pip install -q --python .venv/oldest -c .venv/oldest/pins.txt -e '.[dev]'
 	OMP_NUM_THREADS=1 .venv/oldest/bin/pytest -n 2 --dist loadfile
@@ -43,5 +43,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/test.ready: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install -q -c constraints.txt -e '.[train,serve,ray,dense,opensearch,spacy,dev]'
+	$(BIN)/pip install -q -c constraints.txt -e '.[train,serve,ray,dense,opensearch,spacy,patterns,dev]'
 	touch $@

@@ -1,8 +1,14 @@
+import json
+
 import pytest
 
+from gritner import Document
+from gritner.language import LanguageStep
 from gritner.language_id import detected_language
+from gritner.tagger import Tagger
 
 GERMAN = "Die Bundeskanzlerin hat gestern mit den Ministern über die neuen Gesetze gesprochen."
+ESTONIAN = "Valitsus otsustas eile, et uus sild ehitatakse valmis järgmise aasta sügiseks."
 FRENCH = "Le conseil de la ville a décidé hier de reconstruire le vieux pont avant l'hiver."
 
 
@@ -32,3 +38,41 @@ def test_the_expected_language_holds_where_the_text_says_little():
 
 def test_a_long_text_is_not_judged_by_its_beginning(prose):
     assert detected_language(prose + f" {GERMAN}" * 300) == "de"
+
+
+def test_each_document_is_repaired_in_its_own_language(run, write):
+    lines = [GERMAN.replace("gesprochen", "gesprohcen"), "I wnat the letter.", ESTONIAN]
+    records = map(
+        json.loads,
+        run("repair", write("a.txt", "\n".join(lines)), "--lines", "--to", "jsonl").out.splitlines(),
+    )
+    assert [(one["language"], one["text"]) for one in records] == [
+        ("de", GERMAN),
+        ("en", "I want the letter."),
+        ("et", ESTONIAN),  # It has no lexicon.
+    ]
+
+
+def test_each_stretch_of_a_mixed_document_has_its_language(prose):
+    languages = []
+    steps = [LanguageStep(None), lambda batch: languages.extend(one.language for one in batch.stretches)]
+    Tagger(steps)(prose * 12 + f" {FRENCH}" * 500)
+    assert (languages[0], languages[-1]) == ("en", "fr")
+
+
+def test_a_given_language_stands():
+    assert Tagger([LanguageStep("fr")])(GERMAN).language == "fr"
+    assert Tagger([LanguageStep(None)])(Document(GERMAN, language="de-CH")).language == "de-CH"
+
+
+def test_the_notice_names_the_first_file_in_another_language(run, write):
+    files = [write(f"{name}.txt", text) for name, text in [("a", "im here"), ("b", GERMAN), ("c", FRENCH)]]
+    [notice] = [line for line in run("tag", *files, "--no-repair").err.splitlines() if "only English" in line]
+    assert "b.txt has the language 'de'" in notice
+
+
+@pytest.mark.parametrize("own", ["de-CH", ["de", "fr"]])
+def test_a_records_own_language_passes_through(run, write, own):
+    path = write("a.jsonl", json.dumps({"text": GERMAN, "language": own}))
+    record = json.loads(run("tag", path, "--no-repair").out)
+    assert (record["language"], "input_language" in record) == (own, False)

@@ -122,18 +122,6 @@ def test_min_confidence_leaves_out_unsure_entities(plain_tagger):
     assert gritner.load(repair=False, min_confidence=best)(text).entities == sure
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Die Bundeskanzlerin hat gestern mit den Ministern über die neuen Gesetze gesprochen.",
-        "Вчера президент долго говорил с министрами о новых законах страны.",
-    ],
-)
-def test_another_language_gets_one_notice(text, caplog):
-    assert [document.repairs for document in gritner.load().pipe([text, text])] == [[], []]
-    assert caplog.text.count("knows only English") == 1
-
-
 def test_something_other_than_text_is_refused(tagger):
     with pytest.raises(GritnerError, match="string or a Document"):
         tagger(float("nan"))

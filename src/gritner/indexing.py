@@ -31,7 +31,7 @@ class Indexer:
         self._lists = [NameList.parse(one) for one in paths_in(names)]
         self._names, self._language, self._write_dense = (
             read_names(self._lists),
-            reading.language,
+            reading.language or "en",
             write_dense,
         )
         if not (self._texts or self._lists or self._noisy):

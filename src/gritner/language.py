@@ -1,9 +1,11 @@
 """Which language a text is in."""
 
 from dataclasses import dataclass
+from threading import Thread
 
 from gritner.errors import option
 from gritner.knowledge.base import KnowledgeBase, is_url
+from gritner.language_id import detected_language, load_detector
 from gritner.model.source import ModelSource, find_model
 from gritner.progress import log
 from gritner.settings import DEFAULT_MODEL, LanguageSettings, TagSettings
@@ -12,15 +14,36 @@ from gritner.steps import Batch
 MULTILINGUAL_MODEL = "Davlan/bert-base-multilingual-cased-ner-hrl"
 
 
-def text_language(settings: LanguageSettings, model: ModelSource | None = None) -> str:
-    """The knowledge base's, or the one given, or the trained model's, or English."""
+def fixed_language(settings: LanguageSettings, model: ModelSource | None = None) -> str | None:
+    """The knowledge base's, or the one given, or the trained model's. With none of these, it is detected."""
     if settings.kb is not None and not is_url(settings.kb):
         return KnowledgeBase(settings.kb).checked_language(settings.language)
-    return settings.language or (model.manifest.language if model and model.manifest else "en")
+    return settings.language or (model.manifest.language if model and model.manifest else None)
 
 
-def tagged_language(settings: TagSettings) -> str:
-    return text_language(settings, find_model(settings.model) if settings.model else None)
+def text_language(settings: LanguageSettings, model: ModelSource | None = None) -> str:
+    """For what is made for one language, such as a model."""
+    return fixed_language(settings, model) or "en"
+
+
+def tagged_language(settings: TagSettings) -> str | None:
+    return fixed_language(settings, find_model(settings.model) if settings.model else None)
+
+
+class LanguageStep:
+    """Gives each stretch its language, and each document too unless it names its own."""
+
+    def __init__(self, fixed: str | None) -> None:
+        self._fixed = fixed
+        if fixed is None:
+            Thread(target=load_detector).start()  # It loads while the model does.
+
+    def __call__(self, batch: Batch) -> None:
+        for stretch in batch.stretches:
+            text = stretch.document.text[stretch.sentences[0][0].start : stretch.sentences[-1][-1].end]
+            stretch.language = self._fixed or detected_language(text, stretch.document.language)
+        for document in batch.documents:
+            document.language = document.language or self._fixed or detected_language(document.text)
 
 
 @dataclass
@@ -30,15 +53,10 @@ class EnglishOnlyNotice:
     is_given: bool = False
 
     def __call__(self, batch: Batch) -> None:
-        readings = (stretch.reading for stretch in batch.stretches)
-        if any(one.foreign_words > max(sum(map(len, one.sentences)) * 0.35, 4) for one in readings):
-            self.give()
-
-    def give(self) -> None:
-        if not self.is_given:
-            log.warning(
-                f"{DEFAULT_MODEL} knows only English, and this text is in another language. Choose a model "
-                f"for that language, such as {option('model', MULTILINGUAL_MODEL)}, and name it with "
-                f"{option('language')}."
-            )
-        self.is_given = True
+        for stretch in batch.stretches:
+            if stretch.language != "en" and not self.is_given:
+                self.is_given, name = True, stretch.document.source or stretch.document.id or "this text"
+                log.warning(
+                    f"{DEFAULT_MODEL} knows only English, and {name} has the language {stretch.language!r}. "
+                    f"Choose a model for that language, such as {option('model', MULTILINGUAL_MODEL)}."
+                )

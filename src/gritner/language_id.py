@@ -42,7 +42,7 @@ def _sample(text: str) -> str:
     return " ".join(text[start : start + SNIPPET_CHARACTERS] for start in range(0, SNIPPETS * step, step))
 
 
-@lru_cache(1)  # A short document and its only stretch are one text.
+@lru_cache(2**10)  # A short document and its only stretch are one text.
 def _chances(text: str) -> Mapping[str, float]:
     rising = reversed(load_detector().rank(text))
     return {_LEXICON_CODES.get(code, code): chance for code, chance in rising}

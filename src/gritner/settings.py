@@ -31,7 +31,10 @@ class LanguageSettings:
     kb: Annotated[StrPath | None, Help("A knowledge base for repair to draw on.", "FOLDER")] = None
     language: Annotated[
         str | None,
-        Help("The text's language. Default: the knowledge base's or the model's, else en.", "CODE"),
+        Help(
+            "The text's language. Default: the knowledge base's or the trained model's, else detected.",
+            "CODE",
+        ),
     ] = None
 
 
@@ -63,12 +66,23 @@ class TagSettings(RepairSettings):
         bool | None,
         Help("Read each word as it was probably meant. Default: on, or as the model was trained."),
     ] = None
+    names: Annotated[
+        StrPath | Iterable[StrPath],
+        Help("Also find the names in this list or table.", "TYPE=FILE", repeats=True),
+    ] = ()
+    pattern: Annotated[
+        Iterable[str],
+        Help("Also find what this matches; or give email, phone or money.", "TYPE=REGEX", repeats=True),
+    ] = ()
+    exact: Annotated[bool, Help("Match names and patterns only as they are written.")] = False
     dates: Annotated[bool, Help("Also find dates, in English, German and French, as ISO 8601.")] = False
     min_confidence: Annotated[float, Help("Leave out entities less likely than this.", "P")] = 0.0
     threads: Annotated[int | None, Help("How many cores to use. Default: all.", "N")] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(self, "names", as_tuple(self.names))
+        object.__setattr__(self, "pattern", as_tuple(self.pattern))
         check_share(min_confidence=self.min_confidence)
         check_positive(threads=self.threads)
 
@@ -77,6 +91,10 @@ class TagSettings(RepairSettings):
 class RunSettings(LanguageSettings):
     """What `train` and `harden` share."""
 
+    language: Annotated[
+        str | None,
+        Help("The text's language. Default: the knowledge base's or the model's, else en.", "CODE"),
+    ] = None
     encoder: Encoder = None
     fast: Annotated[bool, Help("Make a small model, many times faster.")] = False
     minutes: Annotated[float | None, Help("Fit the whole run into this time.")] = None
@@ -191,5 +209,6 @@ class SearchSettings:
     encoder: Annotated[StrPath | None, Help("The encoder for self retrieval.")] = None
 
 
-def as_tuple(words: str | Iterable[str]) -> tuple[str, ...]:
-    return (words,) if isinstance(words, str) else tuple(words)
+def as_tuple(given: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
+    """For a setting that takes one word or path, or several."""
+    return tuple(os.fspath(one) for one in ([given] if isinstance(given, str | os.PathLike) else given))

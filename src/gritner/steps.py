@@ -20,6 +20,7 @@ class Stretch:
 
     document: Document
     sentences: list[list[Token]]
+    language: str = "en"
 
     @cached_property
     def reading(self) -> Reading:

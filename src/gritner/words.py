@@ -28,6 +28,8 @@ class ScoredSpan(NamedTuple):
     label: str
     confidence: float
     normalized: str | None = None  # In place of the repaired spelling, such as a date in ISO 8601.
+    ref: str | None = None
+    place: Token | None = None  # Its offsets, if it need not begin and end with its words.
 
 
 @dataclass

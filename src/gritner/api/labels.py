@@ -140,15 +140,13 @@ def label(
     writing: WriteOptions,
 ) -> None:
     """Label text from name lists, in spite of typos and inflection."""
-    from gritner.formats.reading import paths_in
-    from gritner.knowledge.names import NameList
-    from gritner.language import text_language
+    from gritner.knowledge.names import typed_lists
+    from gritner.language import fixed_language
     from gritner.pipeline import labelled_from_lists
 
-    lists = [NameList.parse(one) for one in paths_in(names)]
-    if not lists or not all(one.type for one in lists):
-        raise GritnerError(f"Each list needs its type, as in {option('names', 'PER=people.txt')}.")
-    reading = replace(reading, language=text_language(repairing), ignore_labels=True)
+    if not (lists := typed_lists(names)):
+        raise GritnerError(f"Give at least one list, as in {option('names', 'PER=people.txt')}.")
+    reading = replace(reading, language=fixed_language(repairing), ignore_labels=True)
     transform = partial(labelled_from_lists, lists=lists, repair=repairing if repair else None)
     process(
         inputs,

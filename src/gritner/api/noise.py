@@ -25,7 +25,7 @@ def corrupt(
     from gritner.noise.corrupting import corrupted
 
     notes = Notes()
-    transform = partial(corrupted, noise=noise, language=reading.language, notes=notes)
+    transform = partial(corrupted, noise=noise, language=reading.language or "en", notes=notes)
     process(inputs, output, transform, reading, writing, AS_INPUT)
     notes.report(output or "standard output")
 

@@ -51,6 +51,7 @@ def tag(
     writing: WriteOptions,
 ) -> None:
     """Find people, places, organisations and other names."""
+    from gritner.knowledge.names import typed_lists
     from gritner.language import tagged_language
 
     check_positive(workers=workers)
@@ -72,14 +73,9 @@ def tag(
             return linking.after_tagging(tagged(documents))
 
         reading = replace(reading, language=tagged_language(tagging), ignore_labels=True)
-        process(
-            inputs,
-            output,
-            transform,
-            reading,
-            writing,
-            also_read=[context.gold, tagging.keep_file, *linking.files],
-        )
+        lists = [one.path for one in typed_lists(tagging.names)]
+        also_read = [context.gold, tagging.keep_file, *lists, *linking.files]
+        process(inputs, output, transform, reading, writing, also_read=also_read)
 
 
 @with_settings
@@ -95,14 +91,10 @@ def repair(
 
     Tokenised input keeps its tokens, and labels stay on them.
     """
-    from gritner.language import text_language
-    from gritner.repairing.opening import open_repairer
-    from gritner.repairing.step import repaired
+    from gritner.language import fixed_language
+    from gritner.pipeline import repaired
 
     repairing = replace(repairing, language_model=repairing.language_model is not False)
-
-    def transform(documents: Iterable[Document]) -> Iterator[Document]:
-        return repaired(documents, open_repairer(repairing).read, repairing.scope)
-
-    reading = replace(reading, language=text_language(repairing))
+    transform = partial(repaired, settings=repairing)
+    reading = replace(reading, language=fixed_language(repairing))
     process(inputs, output, transform, reading, writing, AS_INPUT, [repairing.keep_file])

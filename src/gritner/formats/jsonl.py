@@ -29,7 +29,7 @@ def to_record(document: Document) -> Record:
     }
     if document.repairs:
         record["repairs"] = [to_json(repair) for repair in document.repairs]
-    if document.language:
+    if document.language and "language" not in document.meta:
         record["language"] = document.language
     if document.breaks:
         record["breaks"] = document.breaks
@@ -107,6 +107,8 @@ def to_document(record: Record, source: Source) -> Document:
         source.notes['records whose "entities" are not spans, and so were not read as labels'] += 1
     if _holds_spans(record.get("repairs"), "start"):
         document.repairs = [from_json(Repair, one) for one in document.meta.pop("repairs", None) or ()]
+    if record.get("language") and isinstance(record["language"], str):
+        document.language = document.meta.pop("language")
     if record.get("breaks") and _are_offsets(record["breaks"], document.text):
         document.breaks = document.meta.pop("breaks")
     _check_order(document.repairs, document.text, "repairs")

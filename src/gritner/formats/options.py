@@ -20,7 +20,9 @@ class ReadOptions:
         None
     )
     lines: Annotated[bool, Help("Take each line of plain text as a document.")] = False
-    language: Annotated[str, Help("The text's language: en, de, ...", "CODE")] = "en"
+    language: Annotated[
+        str | None, Help("The text's language: en, de, ... Default: detected in a scan, else en.", "CODE")
+    ] = None
     label_list: Annotated[
         Sequence[str] | None, Help("The names of integer tags, in order.", "O,B-PER,...")
     ] = None

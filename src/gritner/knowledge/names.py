@@ -9,7 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from gritner.formats.reading import find_sources
+from gritner.errors import GritnerError, option
+from gritner.formats.reading import find_sources, paths_in
 from gritner.formats.source import ReadOptions, Source
 from gritner.storage import StrPath
 
@@ -32,6 +33,13 @@ class NameList(NamedTuple):
         if not equals or os.path.exists(whole) or os.sep in label:  # noqa: PTH110 (Path raises for a long name)
             return cls(None, whole)
         return cls("_".join(label.split()) or None, path)
+
+
+def typed_lists(settings: StrPath | Iterable[StrPath]) -> list[NameList]:
+    lists = [NameList.parse(one) for one in paths_in(settings)]
+    if not all(one.type for one in lists):
+        raise GritnerError(f"Each list needs its type, as in {option('names', 'PER=people.txt')}.")
+    return lists
 
 
 def _table_names(source: Source) -> Iterator[tuple[int, str]]:

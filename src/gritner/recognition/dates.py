@@ -224,18 +224,17 @@ def find_dates(text: str, language: str = "en") -> list[Date]:
     return dates
 
 
-def _dates_in(stretch: Stretch, language: str = "en") -> Iterator[tuple[Date, int, int]]:
+def _dates_in(stretch: Stretch) -> Iterator[tuple[Date, int, int]]:
     """With the sentences in which each begins and ends. Repair knows no old months, so the source is read."""
     document, starts = stretch.document, [tokens[0].start for tokens in stretch.sentences]
     text = document.text[starts[0] : stretch.sentences[-1][-1].end]
-    for date in find_dates(text, document.language or language):
+    for date in find_dates(text, stretch.language):
         date = date._replace(start=starts[0] + date.start, end=starts[0] + date.end)
         yield date, bisect_right(starts, date.start) - 1, bisect_right(starts, date.end - 1) - 1
 
 
 @dataclass
 class DateRecogniser:
-    language: str = "en"  # For documents that have none.
     whole_only: bool = False  # Only with day, month and year. A part of a date may belong to a name.
 
     def recognise(self, stretches: Sequence[Stretch]) -> Iterator[list[ScoredSpan]]:
@@ -245,7 +244,7 @@ class DateRecogniser:
     def _spans(self, stretch: Stretch) -> list[list[ScoredSpan]]:
         sentences = stretch.reading.sentences
         spans: list[list[ScoredSpan]] = [[] for _ in sentences]
-        for date, _, at in _dates_in(stretch, self.language):
+        for date, _, at in _dates_in(stretch):
             words = overlapping(sentences[at], date.start, date.end)
             if words.start < words.stop and (not self.whole_only or _WHOLE.fullmatch(date.iso)):
                 spans[at].append(ScoredSpan(words.start, words.stop, DATE, date.confidence, date.iso))

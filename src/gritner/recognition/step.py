@@ -41,7 +41,7 @@ class ResolutionStep:
     ) -> list[Entity]:
         entities: list[Entity] = []
         for span in spans:
-            start, end = words[span.start].start, words[span.end - 1].end
+            start, end = span.place or (words[span.start].start, words[span.end - 1].end)
             normalized = span.normalized or " ".join(document.repaired(start, end).split())
             if self.whole_tokens or document.sentences is not None:
                 covered = tokens[tokens_under(tokens, words[span.start : span.end])]
@@ -52,6 +52,8 @@ class ResolutionStep:
                 and any(map(str.isalnum, normalized))
                 and confidence >= self.min_confidence
             ):
-                entity = document.entity(start, end, span.label, confidence=confidence, normalized=normalized)
+                entity = document.entity(
+                    start, end, span.label, confidence=confidence, normalized=normalized, ref=span.ref
+                )
                 entities.insert(place.start, entity)
         return entities

@@ -12,8 +12,10 @@ from pathlib import Path
 from gritner.document import Document
 from gritner.formats.writing import output_path
 from gritner.knowledge.base import KnowledgeBase, is_url
+from gritner.knowledge.names import typed_lists
 from gritner.model.source import find_model
 from gritner.parallel import usable_cores
+from gritner.pipeline import listed_entries
 from gritner.repairing.opening import kept_words
 from gritner.serving.journal import journal_for
 from gritner.serving.workers import tag_in_workers
@@ -31,6 +33,7 @@ class Job:
             settings,
             model=_absolute(settings.model),
             kb=_absolute(settings.kb),
+            names=[f"{label}={_absolute(path)}" for label, path in typed_lists(settings.names)],
             keep=kept_words(settings.keep),
             threads=settings.threads or max(usable_cores() // workers, 1),
         )
@@ -42,6 +45,7 @@ class Job:
         settled = {one.name: getattr(self._settings, one.name) for one in fields(self._settings)} | {
             "model": (source.fingerprint(), source.manifest),
             "kb": kb if not kb or is_url(kb) else KnowledgeBase(kb).lexicon_key,
+            "names": list(listed_entries(typed_lists(self._settings.names))),
             "min_confidence": float(self._settings.min_confidence),
             "threads": None,
         }

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypedDict
 
 from gritner.document import Document, Entity, Page, Repair, Token, overlapping
 from gritner.formats.fields import Record, from_json, to_json
+from gritner.language_id import detected_language
 from gritner.layout import breaks_of
 from gritner.segment import stretches_of
 
@@ -70,13 +71,15 @@ def _shifted(records: list[Record], shift: int) -> Iterator[Record]:
 
 
 def assembled(results: Iterator[tuple[Piece, Findings]]) -> Iterator[Document]:
-    tagged = None
+    tagged, languages = None, set[str | None]()
     for (document, shift, _, is_last), found in results:
-        tagged = tagged or replace(document, entities=[], repairs=[], language=found["language"])
+        tagged = tagged or replace(document, entities=[], repairs=[])
+        languages.add(found["language"])
         tagged.entities += [
             document.placed(from_json(Entity, one)) for one in _shifted(found["entities"], shift)
         ]
         tagged.repairs += [from_json(Repair, one) for one in _shifted(found["repairs"], shift)]
         if is_last:
+            tagged.language = detected_language(document.text) if len(languages) > 1 else found["language"]
             yield tagged
-            tagged = None
+            tagged, languages = None, set()
