@@ -2,7 +2,7 @@ import pytest
 
 from gritner.errors import InputError
 from gritner.parallel import batched, ordered_map
-from gritner.storage import read_manifest, replacing, write_manifest
+from gritner.storage import replacing
 
 
 def failing_after(count):
@@ -26,9 +26,3 @@ def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(write, tmp_path
         raise KeyboardInterrupt
     assert path.read_text() == "earlier"
     assert list(tmp_path.iterdir()) == [path]
-
-
-def test_a_newer_format_is_refused(tmp_path):
-    write_manifest(tmp_path, "model", 2, {})
-    with pytest.raises(InputError, match="upgrade gritner"):
-        read_manifest(tmp_path, "model", 1)

@@ -1,3 +1,4 @@
+import dataclasses
 import os
 import shutil
 import signal
@@ -12,7 +13,8 @@ import pytest
 from safetensors.numpy import save_file
 
 from gritner.errors import GritnerError, InputError
-from gritner.storage import build_once, cache_path, check_replaceable, files_in, replacing, write_manifest
+from gritner.knowledge.base import KnowledgeBaseManifest
+from gritner.storage import build_once, cache_path, check_replaceable, files_in, replacing
 
 PARTS = ["names.tsv", "passages.jsonl", "sentences.bin"]
 HOUR = 3600
@@ -152,7 +154,7 @@ def test_a_foreign_file_at_any_depth_is_not_lost(tmp_path, write, name, is_liste
     shutil.unpack_archive(Path(__file__).parent / "fixtures" / "kb-1.zip", kb := tmp_path / "kb")
     if is_listed:
         write("kb/lexicon/of_a_later_release.npy", "")
-        write_manifest(kb, "knowledge base", 1, {"files": files_in(kb)})
+        dataclasses.replace(KnowledgeBaseManifest.load(kb), files=files_in(kb)).save(kb)
     write("kb/lexicon/.DS_Store", "")
     check_replaceable(kb, "knowledge base", PARTS, [])
     foreign = write(f"kb/{name}", "mine")

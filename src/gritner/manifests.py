@@ -1,12 +1,13 @@
 """The typed record that says what a stored folder holds."""
 
-from dataclasses import asdict, is_dataclass
+import json
+from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Any, ClassVar, Self, get_args, get_origin, get_type_hints
+from types import UnionType
+from typing import Any, ClassVar, Self, get_args, get_origin
 
 from gritner.errors import InputError
-from gritner.storage import MANIFEST, StrPath, read_manifest, replacing, write_manifest
+from gritner.storage import MANIFEST, StrPath, replacing
 
 
 class Manifest:
@@ -18,28 +19,36 @@ class Manifest:
     @classmethod
     def load(cls, folder: StrPath) -> Self:
         try:
-            return _typed(cls, read_manifest(folder, cls.KIND, cls.FORMAT), cls.KIND)
-        except ValueError as error:
-            problem = f"its {MANIFEST} is damaged at {error}; copy or build the {cls.KIND} again"
-            raise InputError(folder, problem) from error
+            saved = json.loads((Path(folder) / MANIFEST).read_bytes())
+            if saved["kind"] != cls.KIND:
+                raise InputError(folder, f"this is a {saved['kind']}, not a {cls.KIND}")
+            if saved["format"] > cls.FORMAT:
+                raise InputError(
+                    folder, f"this {cls.KIND} has format {saved['format']}; upgrade gritner to open it"
+                )
+            return _typed(cls, saved, cls.KIND)
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise InputError(folder, f"this is not a {cls.KIND}: there is no {MANIFEST} in it") from error
+        except (ValueError, KeyError, TypeError) as error:
+            place = f" at {error}" if isinstance(error, KeyError) else ""
+            raise InputError(
+                folder, f"its {MANIFEST} is damaged{place}; copy or build the {cls.KIND} again"
+            ) from error
 
     def save(self, folder: Path) -> None:
-        fields = {name: value for name, value in asdict(self).items() if value is not None}  # type: ignore[call-overload]
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        content = json.dumps({"kind": self.KIND, "format": self.FORMAT, **given}, indent=1, default=vars)
         with replacing(folder / MANIFEST) as draft:
-            write_manifest(draft.parent, self.KIND, self.FORMAT, fields)
+            draft.write_text(content, "utf-8")
 
 
 def _typed(kind: Any, value: Any, name: str) -> Any:
-    """The JSON value as this type, or a ValueError that names the field."""
+    """The JSON value as this type, or a KeyError that names the field."""
     if isinstance(kind, UnionType):
-        [kind] = set(get_args(kind)) - {NoneType}
-        return None if value is None else _typed(kind, value, name)
-    if is_dataclass(kind) and isinstance(value, dict):
-        hints = get_type_hints(kind).items()
-        try:
-            return kind(**{key: _typed(hint, value[key], key) for key, hint in hints if key in value})  # type: ignore[operator]
-        except TypeError as error:  # A field is missing.
-            raise ValueError(repr(name)) from error
+        return None if value is None else _typed(get_args(kind)[0], value, name)
+    if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
+        present = (one for one in fields(kind) if one.name in value or one.default is MISSING)
+        return kind(**{one.name: _typed(one.type, value[one.name], one.name) for one in present})
     if not isinstance(value, int | float if kind is float else get_origin(kind) or kind):
-        raise ValueError(repr(name))
+        raise KeyError(name)
     return value

@@ -2,7 +2,7 @@
 
 from gritner.storage.cache import build_once, cache_path
 from gritner.storage.files import StrPath, replacing, writing_tensors
-from gritner.storage.manifests import MANIFEST, check_replaceable, files_in, read_manifest, write_manifest
+from gritner.storage.folders import MANIFEST, check_replaceable, files_in
 from gritner.storage.signals import stopping_cleanly
 
 __all__ = [
@@ -12,9 +12,7 @@ __all__ = [
     "cache_path",
     "check_replaceable",
     "files_in",
-    "read_manifest",
     "replacing",
     "stopping_cleanly",
-    "write_manifest",
     "writing_tensors",
 ]

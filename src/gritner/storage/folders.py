@@ -1,10 +1,9 @@
-"""Versioned folders: a knowledge base or a model, with the manifest that says what it is."""
+"""Telling the files of a stored folder from those that someone added."""
 
 import json
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable
 from pathlib import Path
-from typing import Any
 
 from gritner.errors import InputError, option
 from gritner.storage.files import StrPath
@@ -26,27 +25,6 @@ _UNLISTED = re.compile(
     """,
     re.VERBOSE,
 )
-
-
-def write_manifest(folder: Path, kind: str, version: int, fields: Mapping[str, Any]) -> None:
-    manifest = {"kind": kind, "format": version, **fields}
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
-
-
-def read_manifest(folder: StrPath, kind: str, version: int) -> dict[str, Any]:
-    """The manifest of a folder of this kind, whose format is no newer than `version`."""
-    try:
-        manifest: dict[str, Any] = json.loads((Path(folder) / MANIFEST).read_bytes())
-        found_kind, is_newer = manifest["kind"], manifest["format"] > version
-    except (FileNotFoundError, NotADirectoryError) as error:
-        raise InputError(folder, f"this is not a {kind}: there is no {MANIFEST} in it") from error
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(folder, f"its {MANIFEST} is damaged; build the {kind} again") from error
-    if found_kind != kind:
-        raise InputError(folder, f"this is a {found_kind}, not a {kind}")
-    if is_newer:
-        raise InputError(folder, f"this {kind} has format {manifest['format']}; upgrade gritner to open it")
-    return manifest
 
 
 def files_in(folder: Path) -> list[str]:
