@@ -65,7 +65,7 @@ def test_only_english_leaves_the_order_of_day_and_month_open():
 
 
 def test_the_recogniser_marks_dates_in_their_sentences():
-    steps = [keep_dates_whole, RecognitionStep(DateRecogniser("de")), ResolutionStep()]
+    steps = [keep_dates_whole, RecognitionStep(DateRecogniser()), ResolutionStep()]
     found = Tagger(steps)("Es regnete. Er kam am 3. Hornung 1798 an.\n\nSeit 1801 nicht mehr.").entities
     assert [(one.label, one.normalized) for one in found] == [("DATE", "1798-02-03"), ("DATE", "1801")]
     assert [one.text for one in found] == ["3. Hornung 1798", "1801"]
