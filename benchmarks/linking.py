@@ -50,6 +50,10 @@ def linked(
     return entities_of(documents)
 
 
+def letters(text: str) -> str:
+    return re.sub(r"[\W\d_]", "", text.lower())
+
+
 def percent(part: float, whole: float) -> float:
     return round(100 * part / whole, 1)
 
@@ -71,17 +75,18 @@ def linking(data: Path, split: str) -> Iterator[dict[str, object]]:
     documents, train = (load(data, SETS["topres19th"], one) for one in (split, "train"))
     gold = [entity.ref or NO_LINK for entity in entities_of(documents)]
     by_size = sorted(places.records, key=lambda record: record.population or 0)
-    largest = {name.lower(): record.ref for record in by_size for name in (record.name, *record.aliases)}
-    votes = Counter((entity.text.lower(), entity.ref or NO_LINK) for entity in entities_of(train))
+    largest = {letters(name): record.ref for record in by_size for name in record.aliases}
+    largest |= {letters(record.name): record.ref for record in by_size}
+    votes = Counter((letters(entity.text), entity.ref or NO_LINK) for entity in entities_of(train))
     usual = {text: ref for (text, ref), _ in reversed(votes.most_common())}
     for given, table, earlier in (
         ("The list alone", largest, []),
         ("The list and earlier decisions", largest | usual, train),
     ):
-        simple = [table.get(entity.text.lower(), NO_LINK) for entity in entities_of(documents)]
+        simple = [table.get(letters(entity.text), NO_LINK) for entity in entities_of(documents)]
         yield {
             "Given": given,
-            "Method": "The same spelling, commonest or largest first",
+            "Method": "The same letters, commonest or largest first",
             **link_scores(gold, simple),
         }
         found = [entity.ref or NO_LINK for entity in linked(documents, places, earlier)]
@@ -105,7 +110,7 @@ def grouping(data: Path, split: str) -> Iterator[dict[str, object]]:
         pairs = zip(entities_of(documents), linked(documents), strict=True)
         scored = [(gold.ref, found) for gold, found in pairs if gold.ref not in (None, NO_LINK)]
         refs = [ref for ref, _ in scored]
-        simple = b_cubed(refs, [re.sub(r"[\W\d_]", "", entity.text.lower()) for _, entity in scored])
+        simple = b_cubed(refs, [letters(entity.text) for _, entity in scored])
         ours = b_cubed(refs, [entity.group for _, entity in scored])
         headings = "Same letters: precision", "Same letters: recall", "`link`: precision", "`link`: recall"
         yield {"Set": title, "Mentions": len(refs), **dict(zip(headings, (*simple, *ours), strict=True))}
@@ -185,7 +190,7 @@ def scale(data: Path, sizes: list[int]) -> Iterator[dict[str, object]]:
             write_collection(data, folder := Path(name), size)
             before = resource.getrusage(resource.RUSAGE_CHILDREN)
             command = "-m", "gritner", "link", folder / "documents.jsonl", "--authority", folder / "list.tsv"
-            seconds, megabytes = run_measured(*command, "-o", folder / "linked.jsonl")
+            _, megabytes = run_measured(*command, "-o", folder / "linked.jsonl")
             busy = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
             groups: dict[bool, set[str | None]] = defaultdict(set)
             for entity in (
@@ -196,7 +201,6 @@ def scale(data: Path, sizes: list[int]) -> Iterator[dict[str, object]]:
         yield {
             "Mentions, and rows": size,
             **counts,
-            "Seconds": round(seconds),
             "Processor seconds": round(busy),
             "Peak MB": round(megabytes),
         }

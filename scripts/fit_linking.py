@@ -1,6 +1,6 @@
 """Learn the weights of grouping and linking from train and dev splits. They hold no text.
 
-Writes src/gritner/linking/weights.json. It takes about two minutes.
+Writes src/gritner/linking/weights.json. It takes a minute or two.
 """
 
 import argparse
@@ -38,7 +38,7 @@ LINKED += ["newseye-dev2-de", "newseye-dev2-fr", "newseye-train-sv"]
 HELD_OUT = ["topres19th-dev-en", "hipe2020-dev-en", "hipe2020-dev-de"]
 NOISY = ["tess4_01", "typos"]
 # A wrong join or link is taken to cost this many missed ones. Each threshold follows from that.
-WRONG_JOIN, WRONG_LINK = 2.0, 1.5
+WRONG_JOIN, WRONG_LINK = 3.0, 1.0
 FOLDS = 4
 
 
@@ -47,7 +47,7 @@ def fit_trees(
 ) -> list[Any]:
     """Small trees under monotone constraints, which carry over to other collections."""
     model = HistGradientBoostingClassifier(
-        max_iter=trees, learning_rate=8 / trees, max_depth=3, min_samples_leaf=30, l2_regularization=10.0,
+        max_iter=trees, learning_rate=0.08, max_depth=4, min_samples_leaf=30, l2_regularization=5.0,
         max_features=0.5, monotonic_cst=list(features.values()), early_stopping=False, random_state=0,
     ).fit(rows, labels, sample_weight=weights)  # fmt: skip
 

@@ -44,6 +44,8 @@ def pattern(documents):
         (["[PER Mark Waugh], [PER Steve Waugh], [PER Waugh], [PER S. Waugh]"], "abcb"),
         (["[PER John Smith]", "[PER Jane Smith]", "[PER J. Smith]", "[PER Smith]"], "abcd"),
         (["[PER John Smith]", "[PER Smith]"], "ab"),
+        (["[PER Martin Shaw], [PER Paul Martin] and [PER Martin]"], "abc"),
+        (["[ORG Oxford I] beat [ORG Oxford III]"], "ab"),
         (["[PER John Dee] [PER John Dee, Jr.] [PER J. Ames] [PER James]"], "abcd"),
         (["[LOC York] [LOC New York] [LOC Virginia] [LOC West Virginia]"], "abcd"),
         (["[LOC State of New York] [LOC City of New York]"], "ab"),

@@ -80,10 +80,8 @@ def link(
     from gritner.linking.exports import CANVAS
 
     def prepared(document: Document) -> Document:
-        language = document.language or (
-            None if reading.language == ReadOptions.language else reading.language
-        )
-        return replace(document, language=language, meta=document.meta | ({CANVAS: canvas} if canvas else {}))
+        meta = document.meta | ({CANVAS: canvas} if canvas else {})
+        return replace(document, language=document.language or reading.language, meta=meta)
 
     def transform(documents: Iterable[Document]) -> Iterator[Document]:
         return linking.linked(map(prepared, documents))

@@ -15,6 +15,7 @@ from gritner.linking.lookup import Fit, Lookup, Match
 from gritner.linking.mentions import NO_LINK, Mentions
 from gritner.linking.names import PERSON, PLACE, Name, parse_name
 from gritner.linking.spelling import DIFFERENCE_FEATURES
+from gritner.linking.words import has_debris, unbroken
 
 _MAX_CANDIDATES = 30
 _NO_DIFFERENCE = [0.0] * len(DIFFERENCE_FEATURES)
@@ -30,6 +31,7 @@ NAME_FEATURES = {
     "fit_behind_best": -1,
     "rivals": -1,
     "is_beginning": 0,
+    "is_listed": 0,
     "population": 1,
     "population_share": 1,
     "population_for_fame": 0,
@@ -47,6 +49,7 @@ NAME_FEATURES = {
     "is_person": 0,
     "is_place": 0,
     "is_building": 0,
+    "has_debris": 0,
     "gazetteer_size": -1,
 }
 
@@ -149,18 +152,14 @@ def _rows(
     for ref in {**listed, **votes}:
         if ref in listed:
             (record, match), level = listed[ref], levels[ref]
-            standing: list[float] = [
-                match.fit,
-                best - match.fit,
-                rivals[level] - 1,
-                match.fit == Fit.BEGINNING,
-            ]
+            standing: list[float] = [match.fit, best - match.fit, rivals[level] - 1]
             share = (record.population or 1) / people[level]
         elif ref != NO_LINK and precedent:
             record, match = authority.get(ref) or Record(ref, ""), precedent
-            standing, share = [_UNKNOWN, 0, len(listed), False], 0.0
+            standing, share = [match.fit, max(best - match.fit, 0), rivals[Fit.ALIAS]], 0.0
         else:
             continue
+        standing += [match.fit == Fit.BEGINNING, ref in listed]
         population = _log_population(record)
         size = [population, share, population - zipf if record.population else -9, len(record.aliases)]
         size += [numbers.get(ref, _USUAL_NUMBER), max(numbers.get(ref, first) - first, 0)]
@@ -195,7 +194,7 @@ def find_options(
                 continue
             zipf, is_place = familiarity.of(name.words), name.kind == PLACE
             shared = [zipf, len(name.key), len(name.words), of_people, is_place, number in mentions.specific]
-            shared.append(math.log10(1 + located * is_place))
+            shared += [has_debris(unbroken(mentions.text_of(number))), math.log10(1 + located * is_place)]
             listed = _listed(name, matches, authority)
             for record, match, row in _rows(listed, *precedents.votes(name, earlier), zipf, authority):
                 owners.append(number)

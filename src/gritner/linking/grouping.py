@@ -9,6 +9,7 @@ from gritner.linking.mentions import NO_NAME, Mentions
 from gritner.linking.names import NO_TITLES, ORGANISATION, PERSON, PLACE, Name, is_short_for
 from gritner.linking.spelling import Spellings
 from gritner.linking.weights import Weights
+from gritner.linking.words import is_numeral
 
 _MAX_NAMESAKES = 60  # Among more than this, a short form is taken to be ambiguous.
 _RARE_SURNAME = 3.3  # On the Zipf scale. A commoner one is completed only inside its own document.
@@ -37,6 +38,13 @@ def _handles(name: Name) -> set[tuple[str, str]]:
     return handles
 
 
+def _abbreviates(short: Name, full: Name) -> bool:
+    if len(short.words) != len(full.words) or short.key == full.key:
+        return False
+    pairs = zip(short.words, full.words, strict=True)
+    return all(word == other or (word == other[0] and not is_numeral(other)) for word, other in pairs)
+
+
 class _Scope:
     """The names of one document, or of the whole collection, where a short form needs more to go on."""
 
@@ -62,8 +70,8 @@ class _Scope:
         fuller = [one for one in others if _fullness(one) > _fullness(name) and is_short_for(name, one)]
         if fuller and not name.given and not self._is_telling(name):
             return [one for one in fuller if name.number and one.key == name.key]
-        if self._is_document and not (fuller or name.given or name.number or name.titles):
-            return self._with(name.surname, "")
+        if self._is_document and not (name.given or name.number or name.titles):
+            return fuller + self._with(name.surname, "")  # One word may also be a forename.
         return fuller
 
     def _fuller_things(self, name: Name) -> list[Name]:
@@ -72,12 +80,7 @@ class _Scope:
         if name.is_acronym and (spelt_out := self._with(name.kind, name.key)):
             return spelt_out if self._is_document or len(name.words) > 1 else []
         if name.marks or len(name.words[0]) == 1:  # As N. Carolina is.
-            return [
-                one
-                for one in self._with(name.kind, _initials(name))
-                if len(one.words) == len(name.words) and one.key != name.key
-                and all(word in (other, other[0]) for word, other in zip(name.words, one.words, strict=True))
-            ]  # fmt: skip
+            return [one for one in self._with(name.kind, _initials(name)) if _abbreviates(name, one)]
         longer = self._with(f"{name.kind} head", name.key)
         return longer if longer and (len(name.words) > 1 or self._is_telling(name)) else []
 

@@ -84,6 +84,11 @@ class Collection:
         self._follow_decisions(links)
         return links
 
+    def _is_sure(self, chances: np.ndarray) -> np.ndarray:
+        """Along the last axis: whether the best is likely, and twice as likely as the rest together."""
+        best = chances.max(axis=-1)
+        return (best > self.weights.link_above) & (3 * best >= 2 * chances.sum(axis=-1))
+
     def _choose(self, chances: np.ndarray, columns: np.ndarray, options: Options) -> Iterator[Link]:
         """The uses of one name are linked as one, except where a document is sure of something else."""
 
@@ -94,13 +99,13 @@ class Collection:
             candidates = tuple(
                 options.records[at].candidate(round(one, 3)) for one, at in ranked if one >= _WORTH_SHOWING
             )
-            if ranked[0][0] > self.weights.link_above:
+            if self._is_sure(chance):
                 return Link(candidates[0].ref, candidates[0].confidence, candidates)
             return Link(candidates=candidates)
 
         if len(chances) == 1:
             return iter([link(chances[0])])
-        is_sure = chances.max(axis=1) > self.weights.link_above
+        is_sure = self._is_sure(chances)
         is_apart = is_sure & (chances.argmax(axis=1) != chances.sum(axis=0).argmax())
         together = link(chances[~is_apart].mean(axis=0)) if not is_apart.all() else Link()
         is_apart = is_apart if together.ref else is_sure

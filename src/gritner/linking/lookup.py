@@ -94,8 +94,12 @@ class Lookup:
                 )
         if len(namesakes := self._by_part.get(name.surname, ())) <= _MAX_NAMESAKES:
             for text, target, _ in namesakes:
-                if (listed := _parsed(PERSON, text)).key != name.key and is_short_for(name, listed):
+                if (listed := _parsed(PERSON, text)).key == name.key:
+                    continue
+                if is_short_for(name, listed):
                     yield Match(target, Fit.PART if name.given else Fit.SURNAME)
+                elif is_short_for(listed, name):  # The list lacks a middle name, or has only initials.
+                    yield Match(target, Fit.PART if len(listed.given[0]) > 1 else Fit.SURNAME)
 
     def matches(
         self, names: Sequence[Name], edit_costs: np.ndarray, familiarity: Familiarity

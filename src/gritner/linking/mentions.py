@@ -7,12 +7,13 @@ from collections.abc import Callable
 import regex
 
 from gritner.document import Document, Entity
+from gritner.language_id import detected_language
 from gritner.linking.names import DATE, PERSON, Name, kind_of, parse_name
 from gritner.linking.titles import title_of
 
 NO_LINK = "NIL"  # As `ref`: a person decided that there is no identifier.
 NO_NAME = -1
-_SAMPLE_CHARACTERS = 1000
+_SAMPLE_CHARACTERS, _TELLING_CHARACTERS = 1000, 200
 _WORD_BEFORE = regex.compile(r"(?r)(?<![\p{L}\p{N}])(\p{L}+\.?)[ \t]*\r?\n?[ \t]*\Z")
 _SPECIFIC_PLACES = ("building", "street", "fac", "facility")
 
@@ -40,7 +41,11 @@ def titles_before(text: str, start: int) -> str:
 def written_name(document: Document, entity: Entity, *, is_repaired: bool = True) -> str:
     """The name as it was meant, with a person's titles."""
     text = (is_repaired and entity.normalized) or entity.text
-    return titles_before(document.text, entity.start) + text if kind_of(entity.label) == PERSON else text
+    if kind_of(entity.label) != PERSON:
+        return text
+    if document.language == "fr" and text.startswith("M. "):  # Elsewhere it is an initial.
+        return f"Monsieur {text[3:]}"
+    return titles_before(document.text, entity.start) + text
 
 
 class Mentions:
@@ -97,7 +102,10 @@ class Mentions:
             self.document.append(len(self.samples))
         start = max(len(document.text) - _SAMPLE_CHARACTERS, 0) // 2
         self.samples.append(document.text[start : start + _SAMPLE_CHARACTERS] if document.entities else "")
-        self.languages.append(document.language or "en")
+        is_telling = not document.language and len(self.samples[-1]) >= _TELLING_CHARACTERS
+        self.languages.append(
+            detected_language(self.samples[-1]) if is_telling else document.language or "en"
+        )
 
     def main_languages(self) -> list[str]:
         return [language for language, _ in Counter(self.languages).most_common(3)]

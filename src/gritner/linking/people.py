@@ -76,6 +76,8 @@ def _parts(words: list[str]) -> Person:
 def _is_description(words: list[str]) -> bool:
     """As in "Mayor of Poole" or "président", where the name stands on the other side of a comma."""
     rest = words[_after_titles(words) :]
+    if words[0].islower() and not any(map(_is_title, words)) and not is_particle(words[0]):
+        return True
     return rest[0].lower() in ("of", "von") or _is_title(rest[-1]) or rest[-1].islower()
 
 

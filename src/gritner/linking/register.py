@@ -1,5 +1,6 @@
 """The register: each person, place and organisation once."""
 
+import unicodedata
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -9,10 +10,10 @@ from typing import NamedTuple
 import regex
 
 from gritner.document import Candidate, Document, Entity
-from gritner.linking.mentions import NO_LINK, titles_before
+from gritner.linking.mentions import NO_LINK, written_name
 from gritner.linking.names import DATE, MAX_NAME_CHARACTERS, PERSON, kind_of
 from gritner.linking.people import Person, parse_person
-from gritner.linking.words import unbroken
+from gritner.linking.words import has_debris, unbroken
 
 __all__ = [
     "NO_LINK",
@@ -27,7 +28,6 @@ __all__ = [
 ]
 
 WEAK_BELOW = 0.5
-_DEBRIS = regex.compile(r"[^\p{L}\p{M}\p{N} .'’&-]|\p{Ll}\p{Lu}{2}")
 
 
 class MentionId(NamedTuple):
@@ -40,7 +40,7 @@ def usual_name(spellings: Counter[str]) -> str:
     """The commonest spelling, but a clean one in small letters before any other."""
     return max(
         spellings,
-        key=lambda text: (not _DEBRIS.search(text), not text.isupper(), not text.islower(), spellings[text]),
+        key=lambda text: (not has_debris(text), not text.isupper(), not text.islower(), spellings[text]),
     )
 
 
@@ -86,9 +86,8 @@ class Entry:
         fullness = {
             text: (
                 bool(one.number),
+                any(len(word) > 1 and word[-1] != "." for word in one.given[:1]),
                 bool(one.given),
-                sum(not word.endswith(".") and len(word) > 1 for word in one.given),
-                len(one.given),
             )
             for text, one in forms.items()
         }
@@ -122,9 +121,8 @@ class Entry:
 
     def add(self, position: int, document: Document, entity: Entity) -> None:
         self.labels[entity.label] += 1
-        titles = titles_before(document.text, entity.start) if kind_of(entity.label) == PERSON else ""
-        self.meant[unbroken(titles + (entity.normalized or entity.text))] += 1
-        self.spellings[" ".join(entity.text.split())] += 1
+        self.meant[unbroken(written_name(document, entity))] += 1
+        self.spellings[unicodedata.normalize("NFC", " ".join(entity.text.split()))] += 1
         self.mentions.append(MentionId(position, entity.start, entity.end))
         if entity.confidence is None:
             self.is_sure = True

@@ -54,7 +54,9 @@ def difference(seen: Name, meant: Name, cost: float, familiarity: Familiarity) -
     if not (only_seen and only_meant):  # One has a further word, as New Ulm has.
         return None
     seen_zipf, meant_zipf = familiarity.of(only_seen), familiarity.of(only_meant)
-    if len(only_seen) <= len(only_meant) and seen_zipf >= WELL_KNOWN:
+    # The rest of a place's name vouches for one letter, as in Buenos Ayres.
+    is_vouched_for = seen.kind == PLACE and edits == 1 and len(only_seen) < len(seen.words)
+    if len(only_seen) <= len(only_meant) and seen_zipf >= WELL_KNOWN and not is_vouched_for:
         return None
     letters = min(sum(map(len, only_seen)), sum(map(len, only_meant)))
     changes = [one for one in Levenshtein.opcodes(seen.key, meant.key).as_list() if one[0] != "equal"]

@@ -5,12 +5,20 @@ import unicodedata
 
 import regex
 
-_LINE_BREAK = regex.compile(r"[¬⸗\u00ad]\s*|(?<=\p{L})[-‐]\s+(?=\p{Ll})|(?<=\p{Lu}{2})[-‐]\n\s*")
+_LINE_BREAK = regex.compile(
+    r"[¬⸗\u00ad]\s*|(?<=\p{L})[-‐]\s+(?!(?:und|oder|and|or)\b)(?=\p{Ll})|(?<=\p{Lu}{2})[-‐]\n\s*"
+)
 _ACCENTS = dict.fromkeys([*range(0x300, 0x370), *map(ord, "'’ʼ")])
 _PLAIN = _ACCENTS | str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 # A number keeps its decimal mark and a word its plus or sharp sign, since 1.5 is not 15, and C++ is not C#.
 _WORD = regex.compile(r"(?:[\p{L}\p{M}\p{N}]|(?<=\d)[.,/](?=\d))+[+#]*")
 _ROMAN = re.compile(r"(?=[IVXL])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3})")
+_DEBRIS = regex.compile(r"[^\p{L}\p{M}\p{N} .'’&-]|\p{Ll}\p{Lu}{2}|\p{Lu}{2}\p{Ll}|\p{L}[.\d]\p{Ll}")
+
+
+def has_debris(text: str) -> bool:
+    """Whether it holds marks or capitals that a name has only when it was misread."""
+    return bool(_DEBRIS.search(text))
 
 
 def unbroken(text: str) -> str:
