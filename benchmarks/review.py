@@ -12,11 +12,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from common import options, save
 from PIL import Image
+from playwright.sync_api import Browser, sync_playwright
 from playwright.sync_api import Page as Tab
-from playwright.sync_api import sync_playwright
 
 import gritner
 from gritner import Document
@@ -24,7 +25,8 @@ from gritner.document import Box, Page, PageWord
 from gritner.formats.notes import Notes
 from gritner.training.corpus import sentences_in
 
-CORPORA = ["conll03", "germeval2014"]
+CORPORA = [f"conll03/{split}.conll" for split in ("train", "dev", "test")]
+CORPORA += ["hipe2022/HIPE-2022-v2.1-topres19th-train-en.tsv.gz"]
 WORDS, WORDS_A_LINE = 500, 10
 QUIETLY = [
     "--disable-background-networking",
@@ -62,9 +64,42 @@ def pages(data: Path, count: int) -> Iterator[Document]:
         yield page
 
 
+class Time(NamedTuple):
+    wall: float
+    processor: float  # The app's, and that of the page's own thread in the browser.
+
+
+class Opened:
+    def __init__(self, tab: Tab, app: subprocess.Popen[str]) -> None:
+        self.tab, self._app = tab, app
+        self._meter = tab.context.new_cdp_session(tab)
+        self._meter.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def processor_time(self) -> float:
+        ticks = Path(f"/proc/{self._app.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        metrics = {one["name"]: one["value"] for one in self._meter.send("Performance.getMetrics")["metrics"]}
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + metrics["TaskDuration"]
+
+    def timed(self, keys: str = "", search: str | None = None) -> Time:
+        """Only the last key counts, which is the one that acts."""
+        *before, last = keys.split() or [""]
+        for key in before:
+            self.tab.keyboard.press(key)
+            self.tab.wait_for_selector("#choices button")
+        self.tab.evaluate(WATCH)
+        started = self.processor_time()
+        if search is None:
+            self.tab.keyboard.press(last)
+        else:
+            self.tab.fill("[name=search]", search)
+        taken = Time(self.tab.evaluate("window.drawn") / 1000, self.processor_time() - started)
+        self.tab.keyboard.press("Escape")
+        return taken
+
+
 @contextmanager
-def opened(tab: Tab, folder: Path) -> Iterator[tuple[float, float]]:
-    """The seconds from the command to the first screen, and until all is read."""
+def opened(browser: Browser, folder: Path) -> Iterator[tuple[Opened, Time, Time]]:
+    """With the times from the command to the first screen, and until all is read."""
     command = [
         sys.executable,
         "-m",
@@ -75,73 +110,71 @@ def opened(tab: Tab, folder: Path) -> Iterator[tuple[float, float]]:
         "d.db",
         "--no-browser",
     ]
-    environment, started = os.environ | {"GRITNER_CACHE": str(folder / "cache")}, time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, env=environment, stderr=subprocess.PIPE, text=True) as app:
+    environment, tab = os.environ | {"GRITNER_CACHE": str(folder / "cache")}, browser.new_page()
+    started = time.perf_counter()
+    with subprocess.Popen(command, cwd=folder, env=environment, stderr=subprocess.PIPE, text=True) as process:
         try:
-            tab.goto(next(found[0] for line in app.stderr if (found := re.search(r"http://\S+", line))))
-            tab.wait_for_selector("mark.focused")
-            first = time.perf_counter() - started
-            tab.wait_for_selector("#shown:text-matches('names$')", timeout=0)
-            yield first, time.perf_counter() - started
+            app, times = Opened(tab, process), []
+            tab.goto(next(found[0] for line in process.stderr if (found := re.search(r"http://\S+", line))))
+            for sign in ("mark.focused", "#shown:text-matches('names$')"):
+                tab.wait_for_selector(sign, timeout=0)
+                times.append(Time(time.perf_counter() - started, app.processor_time()))
+            yield app, *times
         finally:
-            app.terminate()
+            process.terminate()
+            tab.close()
 
 
-def seconds_for(tab: Tab, keys: str = "", search: str | None = None) -> float:
-    tab.evaluate(WATCH)
-    for key in keys.split():
-        tab.keyboard.press(key)
-        if key in "tsm":
-            tab.wait_for_selector("#choices button")
-    if search is not None:
-        tab.fill("[name=search]", search)
-        tab.keyboard.press("Escape")
-    return tab.evaluate("window.drawn") / 1000
-
-
-def worked(tab: Tab) -> dict[str, list[float]]:
+def worked(app: Opened) -> dict[str, list[Time]]:
     searches = ["a", "lon", "london", "john", "Mnachester", "university of", "zzz", ""]
-    times = {"A search": [seconds_for(tab, search=words) for words in searches]}
-    times["An action on one mention"] = [
-        seconds_for(tab, keys) for keys in ["a", "r", "t ArrowDown Enter", "s x Enter"] * 5
-    ]
-    times["An action on all alike, or an entry"] = [
-        seconds_for(tab, keys) for keys in ["Shift+A", "Shift+R", "Enter"] * 5
-    ]
-    times["Undo"] = [seconds_for(tab, "u") for _ in range(10)]
-    tab.evaluate(WATCH)
-    tab.select_option("[name=order]", "count")
-    tab.evaluate("window.drawn")
-    count = tab.text_content("#rows .count")
-    times[f"All alike and undo, on the commonest name ({count} mentions)"] = [
-        seconds_for(tab, keys) for keys in ["Shift+A", "u", "Shift+R", "u", "Enter", "u"]
-    ]
-    return times
+    times = {
+        "A search": [app.timed(search=words) for words in searches],
+        "An action on one mention": list(map(app.timed, ["a", "r", "t ArrowDown Enter", "s x Enter"] * 5)),
+        "An action on all alike, or an entry": list(map(app.timed, ["Shift+A", "Shift+R", "Enter"] * 5)),
+        "Undo": list(map(app.timed, "u" * 10)),
+    }
+    app.tab.evaluate(WATCH)
+    app.tab.select_option("[name=order]", "count")
+    app.tab.evaluate("window.drawn")
+    step = f"All alike or undo, on the commonest name ({app.tab.text_content('#rows .count')} mentions)"
+    return times | {step: list(map(app.timed, ["Shift+A", "u", "Shift+R", "u", "Enter", "u"]))}
 
 
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--pages", type=int, default=10_000)
+    parser.add_argument("--found", type=Path, help="keep the collection in this file, or take it from there")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder = Path(name)
-        Image.effect_noise((2000, 3000), 20).save(folder / "scan.png")
-        gritner.write(pages(arguments.data, arguments.pages), folder / "found.jsonl")
-        tab = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIETLY).new_page()
-        with opened(tab, folder) as (first, whole):
-            size = f"{tab.text_content('#checked').split()[2]} mentions of {tab.text_content('#shown')}"
+        Image.effect_noise((200, 300), 20).resize((2000, 3000)).save(folder / "scan.png")
+        if not (found := arguments.found or folder / "made.jsonl").exists():
+            gritner.write(pages(arguments.data, arguments.pages), found)
+        (folder / "found.jsonl").symlink_to(found.resolve())
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIETLY)
+        with opened(browser, folder) as (app, first, whole):
+            size = (
+                f"{app.tab.text_content('#checked').split()[2]} mentions of {app.tab.text_content('#shown')}"
+            )
             times = {"First screen, first start": [first], "All read and grouped, first start": [whole]}
-        with opened(tab, folder) as (first, whole):
-            times |= {"First screen, later start": [first], "All read, later start": [whole]} | worked(tab)
+        with opened(browser, folder) as (app, first, whole):
+            times |= {"First screen, later start": [first], "All read, later start": [whole]} | worked(app)
     save(
         "review",
         "The review app on a large collection",
-        f"{arguments.pages:,} pages of {WORDS} words with boxes, drawn from the sentences of CoNLL-03 "
-        f"and GermEval 2014, in one "
-        f"JSONL file: {size}. Seconds in Chromium, from the command or the key until the screen is drawn.",
+        f"{arguments.pages:,} pages of {WORDS} words with boxes, drawn from the sentences of CoNLL-03 and "
+        f"topres19th, in one JSONL file: {size}. Seconds in Chromium, from the command or the key until "
+        "the screen is drawn. The first screen lists what has been read by then. Processor time is the app's "
+        f"and the page's together. The machine's load average was {os.getloadavg()[0]:.0f}.",
         f"python benchmarks/review.py --pages {arguments.pages}",
         [
-            {"Step": step, "Median": round(statistics.median(own), 2), "Slowest": round(max(own), 2)}
+            {
+                "Step": step,
+                "Median": round(statistics.median(one.wall for one in own), 2),
+                "Slowest": round(max(one.wall for one in own), 2),
+                "Processor, median": round(statistics.median(one.processor for one in own), 2),
+                "Processor, slowest": round(max(one.processor for one in own), 2),
+            }
             for step, own in times.items()
         ],
     )
