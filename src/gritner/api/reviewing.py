@@ -22,7 +22,9 @@ def review(
     queue: Annotated[
         options.Inputs, Help("What `audit` or `sample` wrote for this input.", "FILE", repeats=True)
     ] = (),
-    tag: Annotated[bool | None, Help("Find the names first. Default: if the input has none.")] = None,
+    tag: Annotated[
+        bool | None, Help("Find the names first. Default: if the input has none, or with an option of tag.")
+    ] = None,
     port: Annotated[int, Help("0 picks a free one.")] = 0,
     browser: Annotated[bool, Help("Open the app in your browser. Default: on.")] = True,
     linking: LinkSettings,

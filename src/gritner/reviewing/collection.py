@@ -55,6 +55,8 @@ def collection_of(
     ):
         raise InputError(missing, "there is no such file or folder")
 
+    if tag is None and replace(tagging, language=None, threads=None) != TagSettings():
+        tag = True  # Or the options that were given for it would do nothing.
     skipped: list[InputError] = []
 
     def read() -> Iterator[Document]:
@@ -79,6 +81,7 @@ def collection_of(
     saved = None
     if all(map(_stands_alone, names)):
         named = [one for one in vars(tagging).values() if isinstance(one, str | os.PathLike)]
+        named += [one.partition("=")[2] for one in tagging.names]
         stamps = list(_stamps([*names, *lists, *queues, *named], Path(decisions).name))
         key = shelf.VERSION, version("gritner"), Path.cwd(), stamps, sources
         saved = cache_path("review", *key)

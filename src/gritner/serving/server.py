@@ -30,7 +30,7 @@ class Texts(BaseModel, extra="forbid"):
 
 
 def make_app(
-    tagger: Tagger, language: str, max_bytes: int, max_scan_bytes: int, max_requests: int
+    tagger: Tagger, language: str | None, max_bytes: int, max_scan_bytes: int, max_requests: int
 ) -> FastAPI:
     batcher = Batcher(tagger)
     scanner = ThreadPoolExecutor(1)  # PDFium must not be entered by two threads.

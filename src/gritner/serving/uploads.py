@@ -64,7 +64,7 @@ def _bare(document: Document, id: str | int, image: str | None = None) -> Docume
     return replace(document, id=id, source=None, entities=[], pages=pages)
 
 
-def read_scan(content: bytes, language: str) -> Document:
+def read_scan(content: bytes, language: str | None) -> Document:
     with _posted(content, "", ReadOptions(language=language)) as (source, format):
         if format.name not in _SCANS:
             raise GritnerError("This is neither a picture nor a PDF. Send its text to /tag.")
@@ -72,7 +72,7 @@ def read_scan(content: bytes, language: str) -> Document:
 
 
 def read_for_page(
-    content: bytes, name: str, language: str, max_characters: int
+    content: bytes, name: str, language: str | None, max_characters: int
 ) -> tuple[list[Document], Pictures]:
     """The documents in a file that was dropped on the server's page, and the pictures of their pages.
 
