@@ -43,9 +43,7 @@ def serve(
     def make_app() -> Any:
         tagger = make_tagger(tagging, context)
         list(tagger.pipe(["The first requets should not wait for compilation."] * 50))
-        return server.make_app(
-            tagger, tagged_language(tagging) or "", max_bytes, max_scan_bytes, max_requests
-        )
+        return server.make_app(tagger, tagged_language(tagging), max_bytes, max_scan_bytes, max_requests)
 
     listening.run(make_app, host, port)
 
