@@ -7,6 +7,7 @@ RESULTS = Path(__file__).parent / "results"
 PAGE = RESULTS.parents[1] / "docs" / "results.md"
 SECTIONS = {
     "Accuracy": ["accuracy_typed", "accuracy_scanned", "accuracy_adapted", "confidence", "languages"],
+    "Linking and dates": ["linking", "linking_grouping", "linking_dates", "linking_scale"],
     "Training": [f"runs_{name}" for name in ("trained", "ablation", "curve", "methods", "contrastive")],
     "Wrong labels": [f"runs_{name}" for name in ("matrix", "noise_layer", "frozen", "tuned", "audit")],
     "Speed and memory": ["speed", "start_up", "server", "workers", "commands", "scale", "indexing", "review"],
@@ -25,6 +26,8 @@ workers (Derczynski et al., 2017) and HIPE by the impresso project. The noise in
 Behnke and Köhler (2021). NoisyNER is by Hedderich, Zhu and Klakow (2021), on the corpus of Tkachenko,
 Petmanson and Laur (2013). NoiseBench is by Merdjanovska, Aynetdinov and Akbik (2024), with clean labels by
 Rücker and Akbik (2023). BOND's labels are by Liang et al. (2020), and CoNLL++ is by Wang et al. (2019).
+HIPE's topres19th was labelled by the Living with Machines project. The list of places merges dr5hn's
+countries-states-cities database (ODbL) with Natural Earth.
 
 The scripts hold [more runs](research.md#repeating-the-experiments) than have been made. Only those made are
 here.
