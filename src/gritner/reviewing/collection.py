@@ -81,7 +81,7 @@ def collection_of(
     saved = None
     if all(map(_stands_alone, names)):
         named = [one for one in vars(tagging).values() if isinstance(one, str | os.PathLike)]
-        named += [one.partition("=")[2] for one in tagging.names]
+        named += [one.partition("=")[2] for one in paths_in(tagging.names)]
         stamps = list(_stamps([*names, *lists, *queues, *named], Path(decisions).name))
         key = shelf.VERSION, version("gritner"), Path.cwd(), stamps, sources
         saved = cache_path("review", *key)
