@@ -83,6 +83,13 @@ def test_only_a_table_with_both_columns_has_identifiers(tmp_path):
     assert list(map(has_identifiers, paths)) == [True, True, False, False, False, False]
 
 
+def test_two_lists_cannot_give_one_number_to_two_things(tmp_path):
+    people, places = saved(tmp_path, "id,name\n1,Hume\n"), saved(tmp_path, "id,name\n1,Leith\n", "b.csv")
+    with pytest.raises(gritner.GritnerError, match=r"b.csv.*'Leith' here and of 'Hume'"):
+        Authority.load([people, places])
+    assert len(Authority.load([people, people])) == 1
+
+
 def test_id_column_chooses_among_identifiers(tmp_path):
     path = saved(tmp_path, "id,Our No.,name\n1,A7,Leith\n")
     assert Authority.load(path, "our no").records == [Record("A7", "Leith")]

@@ -69,6 +69,7 @@ def test_a_catalogue_forgives_typos_but_no_other_number(marked):
     catalogue = Authority([Record("a", "Thermomix TM6"), Record("b", "Thermomix TM5"), Record("c", "Kindle")])
     text = "[PRODUCT thermomix tm6] [PRODUCT Thermonix TM5] [PRODUCT Thermomix TM7] [ORG kindle]"
     assert refs(marked(text), catalogue) == ["a", "b", None, "c"]
+    assert len({one.group for one in entities(marked("[ORG Kindle] [MISC Kindle]"), catalogue)}) == 1
 
 
 def test_a_persons_choice_stays_and_teaches(marked):

@@ -21,9 +21,7 @@ class LinkSettings:
         StrPath | Iterable[StrPath],
         Help("A table of identifiers and names to link to: CSV, TSV or Excel.", "FILE", repeats=True),
     ] = ()
-    id_column: Annotated[str | None, Help("The heading of its identifiers, if that is not id.", "NAME")] = (
-        None
-    )
+    id_column: Annotated[str | None, Help("The heading of its identifiers, if not id.", "NAME")] = None
     decisions: Annotated[StrPath | None, Help("Obey what was decided in `gritner review`.", "FILE")] = None
 
     def __post_init__(self) -> None:

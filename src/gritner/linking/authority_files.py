@@ -41,6 +41,8 @@ _HEMISPHERE = re.compile(r"(.*?)\s*°?\s*([NSEW]?)", re.DOTALL)
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,.'’\s]\d{3})+")
 _NO_VALUE = ("", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown")
 
+_Numbered = dict[str, tuple[object, Record]]  # For each identifier of digits, its first table and record.
+
 
 def _plain(heading: str) -> str:
     return "".join(folded_words(heading))
@@ -121,7 +123,20 @@ def _record(row: dict[str, str]) -> Record:
     return Record(ref, name, aliases, kind, latitude, longitude, population)
 
 
-def _records_in(path: StrPath, id_column: str | None) -> Iterator[Record]:
+def _unambiguous(record: Record, table: object, numbered: _Numbered) -> Record:
+    """A list of people and one of places may each count from 1, and then 1 would mean both."""
+    if record.ref.isdigit():
+        first_table, first = numbered.setdefault(record.ref, (table, record))
+        is_elsewhere = first_table is not table or first.kind != record.kind
+        if is_elsewhere and {first.name, *first.aliases}.isdisjoint([record.name, *record.aliases]):
+            raise ValueError(
+                f"the identifier {record.ref:.40} is that of {record.name!r:.40} here and of "
+                f"{first.name!r:.40} in another list; give each list's numbers a prefix, such as P or L"
+            )
+    return record
+
+
+def _records_in(path: StrPath, id_column: str | None, numbered: _Numbered) -> Iterator[Record]:
     is_header = partial(_is_header, id_column=id_column)
     rows = table_rows(path, is_header)
     line, header = next(rows, (None, []))
@@ -134,15 +149,15 @@ def _records_in(path: StrPath, id_column: str | None) -> Iterator[Record]:
             f"{found}{option('id_column')} names another column of identifiers",
             line,
         )
-    is_empty = True
+    is_empty, table = True, object()
     for line, cells in rows:
         if cells == header or ((line or 0) <= _HEADER_LINES and is_header(cells)):  # As a new sheet begins.
-            header, columns = cells, _columns(cells, id_column)
+            header, columns, table = cells, _columns(cells, id_column), object()
             continue
         row = {role: cells[at] for role, at in columns.items()}
         if row["name"] or row.get("aliases"):
             try:
-                yield _record(row)
+                yield _unambiguous(_record(row), table, numbered)
             except ValueError as error:
                 raise InputError(path, str(error), line) from None
             is_empty = False
@@ -151,5 +166,6 @@ def _records_in(path: StrPath, id_column: str | None) -> Iterator[Record]:
 
 
 def read_records(paths: StrPath | Iterable[StrPath], id_column: str | None) -> Iterator[Record]:
+    numbered: _Numbered = {}
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        yield from _records_in(path, id_column)
+        yield from _records_in(path, id_column, numbered)

@@ -93,9 +93,8 @@ class Collection:
         """The uses of one name are linked as one, except where a document is sure of something else."""
 
         def link(chance: np.ndarray) -> Link:
-            ranked = sorted(zip(chance.tolist(), columns.tolist(), strict=True), key=lambda pair: -pair[0])[
-                :_SHOWN
-            ]
+            best = np.argsort(-chance, kind="stable")[:_SHOWN]
+            ranked = zip(chance[best].tolist(), columns[best].tolist(), strict=True)
             candidates = tuple(
                 options.records[at].candidate(round(one, 3)) for one, at in ranked if one >= _WORTH_SHOWING
             )
@@ -138,7 +137,7 @@ class _Outcome:
         self._kept = mentions.decided if self._authority else set(mentions.refs)
         refs = [mentions.refs[at] if at in self._kept else link.ref for at, link in enumerate(self._links)]
         members = [
-            (number if ref in (None, NO_LINK) else (mentions.names[number].kind, ref), number)
+            (number if ref in (None, NO_LINK) else ref, number)
             for number, ref in zip(collection.groups, refs, strict=True)
         ]
         slugs: dict[object, str] = {}
@@ -182,13 +181,10 @@ def collect(
 
 
 def link_documents(
-    documents: list[Document],
-    authority: Authority | None = None,
-    earlier: Earlier = (),
-    weights: Weights | None = None,
+    documents: list[Document], authority: Authority | None = None, earlier: Earlier = ()
 ) -> None:
     """Give every entity but a date its `group`, and a `ref` where one is sure enough."""
-    outcome = _Outcome(collect(documents, authority, weights), earlier)
+    outcome = _Outcome(collect(documents, authority), earlier)
     for document in documents:
         outcome.apply(document)
 

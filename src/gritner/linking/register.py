@@ -48,9 +48,7 @@ def usual_name(spellings: Counter[str]) -> str:
 class Entry:
     group: str
     labels: Counter[str] = field(default_factory=Counter)
-    meant: Counter[str] = field(
-        default_factory=Counter
-    )  # The spellings after repair, with a person's titles.
+    meant: Counter[str] = field(default_factory=Counter)  # The spellings after repair, with any titles.
     spellings: Counter[str] = field(default_factory=Counter)  # As they stand in the text.
     confidence: float | None = None  # That of its surest mention. A labelled mention has none, and is sure.
     is_sure: bool = False
