@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from gritner.document import Document
 from gritner.errors import GritnerError, InputError, option
 from gritner.formats.options import ReadOptions
-from gritner.formats.reading import find_sources, read_sources
+from gritner.formats.reading import find_sources, paths_in, read_sources
 from gritner.progress import log
 from gritner.reviewing import shelf
 from gritner.settings import TagSettings
