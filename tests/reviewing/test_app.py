@@ -1,6 +1,9 @@
+import json
+import pickle
 import re
 import signal
 from contextlib import closing
+from dataclasses import replace
 
 import httpx
 import pytest
@@ -10,7 +13,7 @@ from starlette.testclient import TestClient
 
 import gritner
 from gritner.decisions import Decisions
-from gritner.document import Box, Page, PageWord
+from gritner.document import Box, Candidate, Page, PageWord, Repair
 from gritner.formats.options import ReadOptions
 from gritner.reviewing import session
 from gritner.reviewing.collection import Sources, collection_of
@@ -139,13 +142,29 @@ def test_only_its_own_page_can_read_or_write(desk, scanned):
         )
 
 
-def test_a_slow_collection_opens_again_from_the_cache(desk, scanned, tmp_path, monkeypatch):
+def test_a_slow_collection_opens_again_from_the_cache(desk, scanned, write, tmp_path, monkeypatch):
     desk(scanned, saved=tmp_path / "quick")
     monkeypatch.setattr(session, "WORTH_SAVING", 0)
-    first = desk(scanned, saved=tmp_path / "slow")
+    scanned.repairs = [Repair(2, 5, "Anne")]
+    scanned.entities[0] = replace(scanned.entities[0], candidates=(Candidate("Q1", 0.4),))
+    suspect = {"sentence": 0, "start": 0, "end": 1, "text": "🎉", "kind": "missed", "score": 0.9}
+    queue = write(
+        "q.jsonl", json.dumps(suspect | {"suggested_spans": [{"start": 0, "end": 1, "label": "X"}]})
+    )
+    first = desk(scanned, saved=tmp_path / "slow", queues=(str(queue),))
     first.do("reject", "Bath")
     assert desk(saved=tmp_path / "slow").screen() == first.screen()
     assert not (tmp_path / "quick").exists()
+
+
+def test_a_file_in_the_cache_cannot_run_code(desk, write, tmp_path):
+    class Touching:
+        def __reduce__(self):
+            return open, (str(tmp_path / "touched"), "w")
+
+    with pytest.raises(gritner.GritnerError, match="damaged"):
+        desk(saved=write("saved", pickle.dumps(Touching()) + bytes(8)))
+    assert not (tmp_path / "touched").exists()
 
 
 def test_bad_input_is_named_before_anything_is_made(run, tmp_path):

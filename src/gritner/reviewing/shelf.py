@@ -3,6 +3,7 @@
 Word boxes are most of a scanned collection, and are needed for one page at a time. So they stay in a file.
 """
 
+import io
 import os
 import pickle
 import shutil
@@ -11,16 +12,18 @@ import tempfile
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from gritner.decisions.anchors import Identity
 from gritner.decisions.groups import Link
-from gritner.document import Box, Document, PageWord, Repair
+from gritner.document import Box, Candidate, Document, Page, PageWord, Repair, Span
+from gritner.errors import InputError
 from gritner.linking.mentions import titles_before
 from gritner.linking.names import PERSON, kind_of
 from gritner.report.sheets import Sheet, share, sheets_of
-from gritner.reviewing.queues import Queue
+from gritner.reviewing.queues import Passage, Queue, Suggestion
 from gritner.storage import replacing
 
 VERSION = 1  # Raise it when what is stored changes, and when grouping does.
@@ -43,6 +46,19 @@ class Stored(NamedTuple):
 class Contents(NamedTuple):
     links: dict[str, Link]  # By group.
     queues: list[Queue]
+
+
+_KINDS = (Contents, Link, Candidate, Queue, Passage, Suggestion, Span, Stored, Identity, Sheet, Page, Repair)
+
+
+class _OnlyData(pickle.Unpickler):
+    """A cache may be shared, so a file in it must not be able to run code."""
+
+    def find_class(self, module: str, name: str) -> type:
+        for kind in _KINDS:
+            if (module, name) == (kind.__module__, kind.__name__):
+                return kind
+        raise pickle.UnpicklingError(f"it names {module}.{name}")
 
 
 def titles_at(text: str, start: int, label: str) -> str:
@@ -98,10 +114,18 @@ class Shelf:
             shutil.copyfileobj(self._file, copy)
 
     def load(self) -> tuple[Contents, Iterator[Stored]]:
-        self._file.seek(-_POSITION.size, os.SEEK_END)
-        self._file.seek(*_POSITION.unpack(self._file.read()))
-        contents, positions = pickle.load(self._file)
-        return contents, (pickle.loads(self._read(*position)) for position in positions)
+        end = self._file.seek(-_POSITION.size, os.SEEK_END)
+        [last] = _POSITION.unpack(self._file.read())
+        contents, positions = self._unpickled(last, end - last)
+        return contents, starmap(self._unpickled, positions)
+
+    def _unpickled(self, position: int, size: int) -> Any:
+        try:
+            return _OnlyData(io.BytesIO(self._read(position, size))).load()
+        except (pickle.UnpicklingError, EOFError, ValueError, OSError) as error:
+            raise InputError(
+                self._file.name, f"this file of the cache is damaged ({error}); delete it"
+            ) from error
 
     def _append(self, content: bytes) -> tuple[int, int]:
         with self._lock:
