@@ -43,7 +43,8 @@ class LanguageStep:
             text = stretch.document.text[stretch.sentences[0][0].start : stretch.sentences[-1][-1].end]
             stretch.language = self._fixed or detected_language(text, stretch.document.language)
         for document in batch.documents:
-            document.language = document.language or self._fixed or detected_language(document.text)
+            if not document.language and document.text.strip():
+                document.language = self._fixed or detected_language(document.text)
 
 
 @dataclass

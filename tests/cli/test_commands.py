@@ -49,7 +49,7 @@ def test_repair_keeps_the_format_and_the_labels(run, write, tmp_path):
     ("name", "content", "options", "message"),
     [
         ("missing.txt", None, [], "no such file"),
-        ("a.txt", b"\x00\x01\x02\xff", [], "UTF-8"),
+        ("a.txt", b"\x00\x01\x02\xff", [], "binary data"),
         ("a.jsonl", '\n{"text": \n', [], "line 2"),
         ("a.txt", "Hello", ["--model", "no/such/model"], "no folder named"),
         ("a.txt", "Hello", ["--scope", "page"], "--scope"),

@@ -77,7 +77,7 @@ def test_a_query_with_no_words_finds_nothing(kb, retriever):
 
 def test_search_prints_a_line_a_hit(kb, run):
     lines = run("search", kb, "museum in Pariss", "-k", 2, "--json").out.splitlines()
-    assert [list(json.loads(line)) for line in lines] == [["text", "title", "score"]] * 2
+    assert [list(json.loads(line)) for line in lines] == [["text", "title", "score", "file", "document"]] * 2
     assert json.loads(lines[0])["title"] == "Bridge"
 
 
