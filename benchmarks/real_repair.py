@@ -22,7 +22,9 @@ from ocr_pairs import Pair, Truth, character_errors, comparable, words_changed
 import gritner
 from gritner.document import Document, Repair
 from gritner.knowledge.builtin import offered_languages
+from gritner.repairing.chooser import MIN_CONFIDENCE
 from gritner.repairing.opening import open_repairer
+from gritner.repairing.repairer import UNRELIABLE
 from gritner.segment import stretches_of
 from gritner.settings import RepairSettings
 
@@ -37,12 +39,14 @@ Row = dict[str, object]
 
 
 @cache
-def repairer(language: str, language_model: bool):
-    return open_repairer(RepairSettings(language=language, language_model=language_model))
+def repairer(language: str, language_model: bool, least: float | None = None):
+    return open_repairer(
+        RepairSettings(language=language, language_model=language_model, min_repair_confidence=least)
+    )
 
 
-def with_repairs(text: str, language: str, language_model: bool) -> Document:
-    document, read = Document(text), repairer(language, language_model).read
+def with_repairs(text: str, language: str, language_model: bool, least: float | None = None) -> Document:
+    document, read = Document(text), repairer(language, language_model, least).read
     repairs = [
         one for stretch in stretches_of(document, "document") for one in read(document, stretch).repairs
     ]
@@ -114,7 +118,7 @@ def names_row(names: list[str], language_model: bool) -> Row:
 
 
 def language_row(language: str, data: Path, udhr: Path, language_model: bool) -> Row:
-    """Each paragraph or sentence is repaired alone, which is the hardest case."""
+    """Each paragraph or sentence is repaired alone, which is the hardest case, and respelling is on."""
     name = UDHR_FILES.get(language) or langcodes.get(language).to_alpha3()
     texts = [
         one.text_content() for one in lxml.html.fromstring((udhr / f"{name}.html").read_text()).iter("p")
@@ -122,10 +126,13 @@ def language_row(language: str, data: Path, udhr: Path, language_model: bool) ->
     if f"{language}, test" in correct_text.TOKENISED:
         texts += map(correct_text.untokenised, correct_text.sentences(data, f"{language}, test")[::8][:400])
     changed = sum(
-        words_changed(text, with_repairs(text, language, language_model).repaired()) for text in texts
+        words_changed(text, with_repairs(text, language, language_model, MIN_CONFIDENCE).repaired())
+        for text in texts
     )
     words = len(re.findall(r"\S+", " ".join(texts)))
-    return {"Words": words, "Changed, %": round(100 * changed / words, 2)}
+    repairer.cache_clear()
+    respells = "no" if language in UNRELIABLE else "yes"
+    return {"Words": words, "Changed, %": round(100 * changed / words, 2), "Respells by default": respells}
 
 
 def f1(data: Path, name: str, split: str, every: int, **settings: object) -> float:

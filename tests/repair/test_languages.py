@@ -4,7 +4,7 @@ import pytest
 
 from gritner.document import Document
 from gritner.knowledge.builtin import builtin_lexicon
-from gritner.repairing.repairer import Repairer
+from gritner.repairing.repairer import Policy, Repairer
 from gritner.segment import split_sentences
 
 
@@ -78,3 +78,13 @@ def test_no_letter_outside_the_alphabet_is_lost_or_invented():
     )
     assert "κ" in repaired
     assert "\ufffd" not in repaired + "".join(words)
+
+
+def test_a_language_that_fails_the_check_is_respelt_only_on_request(monkeypatch):
+    monkeypatch.setattr("gritner.repairing.repairer.UNRELIABLE", {"en"})
+    text = "The goverbment met today."
+    assert read("en", text) == (text, ["The", "government", "met", "today", "."])
+    asked = Repairer(builtin_lexicon("en"), policy=Policy(min_confidence=0.9))
+    assert [one.text for one in asked.read(Document(text), list(split_sentences(text))).repairs] == [
+        "government"
+    ]

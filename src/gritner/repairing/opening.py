@@ -3,14 +3,16 @@
 import os
 from functools import cache
 
+from gritner.errors import option
 from gritner.formats.streams import open_text
 from gritner.knowledge.base import KnowledgeBase
 from gritner.knowledge.builtin import builtin_lexicon
 from gritner.language import text_language
 from gritner.model.masked import MaskedLanguageModel
 from gritner.model.source import LEXICON, ModelSource
+from gritner.progress import log
 from gritner.repairing.adaptation import adapted_repairer
-from gritner.repairing.repairer import Policy, Repairer
+from gritner.repairing.repairer import UNRELIABLE, Policy, Repairer
 from gritner.segment import split_words
 from gritner.settings import Keep, RepairSettings
 
@@ -23,6 +25,11 @@ def open_repairer(settings: RepairSettings, model: ModelSource | None = None) ->
     language, keep = text_language(settings, model), kept_words(settings.keep)
     language_model = _shared_language_model() if settings.language_model else None
     policy = Policy(settings.min_repair_confidence, settings.case_only, language_model)
+    if language in UNRELIABLE and policy.min_confidence is None and not policy.case_only:
+        log.info(
+            f"Repair would respell too many correct words in the language {language!r}, so it shows no "
+            f"respellings. To see them all the same, pass {option('min_repair_confidence', 0.9)}."
+        )
     own = model.manifest if model else None
     if (
         model

@@ -1,6 +1,7 @@
 """The changes that the lattice suggests, each of which the chooser then judges."""
 
 from typing import NamedTuple
+from unicodedata import category
 
 import numpy as np
 
@@ -165,7 +166,7 @@ def _recased(seen: str, meant: str) -> str:
 
 
 def _is_allowed(written: str, new: str, lexicon: Lexicon) -> bool:
-    """It must be a change, and may neither invent nor drop a letter that the lexicon cannot spell."""
+    """It must be a change, and may neither invent nor drop a letter or accent outside the alphabet."""
     if new == written or not new:
         return False
     if written.isascii() and new.isascii():
@@ -175,7 +176,8 @@ def _is_allowed(written: str, new: str, lexicon: Lexicon) -> bool:
         return False
     codes = lexicon.alphabet.codes(written)
     return all(
-        code != OTHER or one in new or not one.isalpha() for one, code in zip(written, codes, strict=True)
+        code != OTHER or one in new or category(one)[0] not in "LM"
+        for one, code in zip(written, codes, strict=True)
     )
 
 

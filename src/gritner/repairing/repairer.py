@@ -25,6 +25,8 @@ from gritner.words import Reading, as_written
 
 # OCR errors a character, past which it pays to try joining damaged words, and then cutting them apart too.
 SCANNED, GARBLED = 0.0035, 0.03
+# Where it changes over 0.1% of correct words, by `benchmarks/real_repair.py languages`.
+UNRELIABLE = {"fa", "hu", "is", "lt", "lv", "ms", "sk", "tr", "vi"}
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,8 @@ class Repairer:
             sentences = [redivided(document.text, tokens, self._keep) for tokens in sentences]
         layout, estimate, proposals, _ = analysis = self.analyse(document, sentences)
         least = self.policy.min_confidence
-        least_for_case, least = (0.0, MIN_CONFIDENCE) if least is None else (least, least)
+        default = np.inf if self.lexicon.language in UNRELIABLE else MIN_CONFIDENCE
+        least_for_case, least = (0.0, default) if least is None else (least, least)
         chosen, chances = choose(proposals, self._chances(document, analysis), least)
         is_keep = chosen["kind"] == KEEP
         chances = np.where(is_keep, chosen["case_chance"], chances)
