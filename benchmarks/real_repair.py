@@ -137,6 +137,7 @@ def language_row(language: str, data: Path, udhr: Path, language_model: bool) ->
 
 def f1(data: Path, name: str, split: str, every: int, **settings: object) -> float:
     gold = corpora.load(data, name.removesuffix(", single sentences"), split)[::every]
+    settings["language"] = "en"
     if name.endswith("single sentences"):
         settings["scope"] = "sentence"
     return round(gritner.score(gold, gritner.load("dslim/bert-base-NER", **settings).pipe(gold))["f1"], 2)
@@ -223,7 +224,7 @@ def main() -> None:
         )
         publish("languages", "Words that repair changes in correct text", method, rows)
     if "tagging" in arguments.parts:
-        names = ["typos/0.1", "typos/0.2", "typos/0.3", "nat2021/tess3_01", "nat2021/tess4_01", "clean"]
+        names = ["typos/0.1", "typos/0.2", "typos/0.3", "nat2021/tess4_01", "clean"]
         rows = []
         for name in [*names, "clean, single sentences"]:
             systems = {"Repair": {}} | ({} if name.startswith("typos") else {"No repair": {"repair": False}})

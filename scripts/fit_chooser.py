@@ -138,7 +138,12 @@ def _tree(root: dict[str, Any]) -> dict[str, list[Any]]:
 
 
 def fit_alone(own: list[Example]) -> dict[str, Any]:
+    # Correct rare names outnumber these ten to one, which would leave no mistyped name repaired.
+    own = own + 2 * [one for one in own if one.pair.corpus == "slips in names"]
     rows, labels = np.concatenate([one.features for one in own]), np.concatenate([one.labels for one in own])
+    # Invented variants teach about vowels alone. In all else they are not like real names.
+    is_invented = np.concatenate([np.full(len(one.labels), one.pair.corpus == "variants") for one in own])
+    labels[is_invented & (rows[:, own[0].names.index("swaps_vowels")] == 0)] = UNLABELLED
     is_keep = rows[:, own[0].names.index("kind")] == KEEP
     labels[is_keep & (np.random.default_rng(0).random(len(rows)) < 0.6)] = (
         UNLABELLED  # They are easy, and many.

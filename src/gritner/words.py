@@ -37,7 +37,6 @@ class Reading:
     sentences: list[list[Word]]
     repairs: list[Repair] = field(default_factory=list)
     noise: float = 0.0  # Edits a character, as estimated.
-    foreign_words: int = 0  # Words other than names, in sentences of another language.
 
     @property
     def texts(self) -> list[list[str]]:

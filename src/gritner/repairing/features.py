@@ -14,6 +14,7 @@ from gritner.repairing.spacing import compound_log_priors
 from gritner.repairing.unknown import letter_log_chances
 
 NEARBY = 8  # Words on each side.
+_ONE_VOWEL = str.maketrans("eiouy", "aaaaa")
 Features = dict[str, np.ndarray]
 
 
@@ -37,6 +38,7 @@ def describe(
     features |= _meant(lexicon, estimate, rows, written)
     features |= _edits(errors, layout, estimate, rows)
     features |= _surroundings(lexicon, layout, estimate, rows, written, unchanged["posterior"])
+    features["swaps_vowels"] = swaps_vowels(text, proposals)
     features["prior_gain"] = features["meant_prior"] - features["written_prior"]
     features["letters_gain"] = features["meant_letters"] - features["written_letters"]
     features["compound_gain"] = features["meant_compound"] - features["written_compound"]
@@ -46,6 +48,15 @@ def describe(
     for number, column in enumerate(features.values()):
         table[number] = column
     return dict(zip(features, table, strict=True))
+
+
+def swaps_vowels(text: str, proposals: Proposals) -> np.ndarray:
+    """Whether only vowels differ, as between the spellings of one name in two families."""
+    spans = zip(proposals.rows[["start", "end"]].tolist(), proposals.texts, strict=True)
+    pairs = ((text[start:end].lower(), new.lower()) for (start, end), new in spans)
+    return np.array(
+        [old != new and old.translate(_ONE_VOWEL) == new.translate(_ONE_VOWEL) for old, new in pairs]
+    )
 
 
 def _log(chance: np.ndarray) -> np.ndarray:

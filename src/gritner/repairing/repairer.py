@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gritner.document import Document, Token, overlapping
-from gritner.knowledge.alphabet import OTHER
 from gritner.knowledge.lexicon import Lexicon
 from gritner.knowledge.words import TITLE
 from gritner.model.masked import MaskedLanguageModel
@@ -88,12 +87,9 @@ class Repairer:
         is_shown = chances >= np.where(is_keep, least_for_case, least)
         reading = spell_out(document.text, self.lexicon, layout, estimate, chosen, chances, is_shown)
         reading.noise = float(estimate.rates.sum())
-        codes = layout.codes[layout.words["spelling"]]
-        reading.foreign_words = int((codes[:, :2] == OTHER).all(axis=1).sum())  # In another script.
         for number in np.flatnonzero(estimate.foreign[:-1] > 0.5).tolist():
             tokens = sentences[number]
             reading.sentences[number] = as_written(document, [tokens]).sentences[0]
-            reading.foreign_words += sum(word.text.islower() for word in reading.sentences[number])
             del reading.repairs[overlapping(reading.repairs, tokens[0].start, tokens[-1].end)]
         return reading, estimate
 

@@ -1,13 +1,11 @@
 """Repair as steps of a tagger."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import chain
 
-from gritner.document import Document
 from gritner.parallel import batched, ordered_map, usable_cores
-from gritner.rewriting import rewritten
-from gritner.steps import Batch, Stretch, run_steps
+from gritner.steps import Batch, Stretch
 from gritner.words import Reading, RepairFunction
 
 TASK_TOKENS = 500
@@ -33,11 +31,3 @@ class RepairStep:
         for stretch, reading in zip(batch.stretches, readings, strict=True):
             stretch.reading = reading
             stretch.document.repairs += reading.repairs
-
-
-def repaired(documents: Iterable[Document], repair: RepairFunction, scope: str) -> Iterator[Document]:
-    """Each document with its text rewritten."""
-    copies = (replace(document, repairs=[]) for document in documents)
-    return (
-        rewritten(one, one.repairs) for one in run_steps([RepairStep(repair)], copies, scope, "Repairing")
-    )
