@@ -63,6 +63,7 @@ def test_touching_tokens_are_divided_our_way():
         "(1-0)",
         "d' Arles ,",
         "qu'",
+        "war — and",
         "etc.",
     ],
 )

@@ -128,7 +128,8 @@ def _without_punctuation(token: str) -> list[tuple[int, int]]:
     stem = end - 2 if word.endswith(("'s", "’s")) else end
     elided = _OPENS_ELIDED.match(word)
     inner = start + (elided.end() if elided else 0)
-    return list(pairwise(sorted({*range(start + 1), inner, stem, *range(end, len(token) + 1)})))
+    dashes = (edge for dash in regex.finditer("—", token) for edge in dash.span())
+    return list(pairwise(sorted({*range(start + 1), *dashes, inner, stem, *range(end, len(token) + 1)})))
 
 
 def split_words(text: str) -> list[str]:

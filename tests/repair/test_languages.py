@@ -88,3 +88,11 @@ def test_a_language_that_fails_the_check_is_respelt_only_on_request(monkeypatch)
     assert [one.text for one in asked.read(Document(text), list(split_sentences(text))).repairs] == [
         "government"
     ]
+
+
+def test_capitals_after_a_title_mark_a_name():
+    assert "Young" in read("en", "Then Mr. YOUNG said he was sorry.")[1]
+
+
+def test_a_contraction_with_no_apostrophe_is_no_acronym():
+    assert read("en", "ive been waiting")[1][0] in ("ive", "Ive", "I've")

@@ -106,7 +106,8 @@ def test_another_languages_lexicon():
 
 def test_a_names_good_spellings_repair_its_bad_one(english):
     text = "Thrumbleton came. Thrumbleton sold the rnill. Thrumbleton lcft. Wc thank Thrurnbleton for it."
-    assert repaired(english, text).count("Thrumbleton") == 4
+    reading = english.read(Document(text), list(split_sentences(text)))
+    assert sum(words.count("Thrumbleton") for words in reading.texts) == 4
 
 
 def test_a_historical_spelling_on_a_page_is_not_modernised(english):

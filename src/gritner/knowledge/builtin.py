@@ -32,7 +32,7 @@ from gritner.progress import log
 from gritner.segment import ELIDED
 from gritner.storage import build_once, cache_path
 
-RECIPE_VERSION = 5
+RECIPE_VERSION = 7
 FORM_SHARPNESS = 2.0
 FOREIGN_WORDS = 6000  # From each other language.
 _UNSPACED = {"ja", "ko", "zh"}  # Their words are not runs of letters between spaces.
@@ -119,6 +119,9 @@ def _word_model(language: str) -> WordModel:
     dictionary = None
     if language == "en":
         prior |= _CLITICS
+        # spaCy cuts "im" and "dont" in two, so it counted only the likes of "IM".
+        bare = {word.replace("'", "") for word, share in prior.items() if "'" in word[1:] and share > 1e-5}
+        cased |= {word: prior[word] for word in bare if word in prior}
         pairs |= _english_pairs(prior) | _ENGLISH_PAIRS
         listed = _package_file("symspellpy", "symspellpy/frequency_dictionary_en_82_765.txt")
         dictionary = set(listed.read_text("utf-8-sig").split()[::2])

@@ -28,7 +28,7 @@ def open_repairer(settings: RepairSettings, model: ModelSource | None = None) ->
     if language in UNRELIABLE and policy.min_confidence is None and not policy.case_only:
         log.info(
             f"Repair would respell too many correct words in the language {language!r}, so it shows no "
-            f"respellings. To see them all the same, pass {option('min_repair_confidence', 0.9)}."
+            f"respellings. To see them all the same, pass {option('min_repair_confidence')}."
         )
     own = model.manifest if model else None
     if (

@@ -174,6 +174,8 @@ def _is_allowed(written: str, new: str, lexicon: Lexicon) -> bool:
     written = plain_letters(written)
     if "\ufffd" in new or (new.lower() != written.lower() and new.casefold() == written.casefold()):  # ß
         return False
+    if "—" in written and "—" not in new and "-" not in written and "\n" not in written:  # Unless it wraps.
+        return False
     codes = lexicon.alphabet.codes(written)
     return all(
         code != OTHER or one in new or category(one)[0] not in "LM"

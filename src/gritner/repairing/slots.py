@@ -225,16 +225,16 @@ def _fixed(token: str) -> list[tuple[int, int, tuple[str, int]]]:
 
 
 def _shouted(words: np.ndarray, keys: list[tuple[str, int]], index: dict[tuple[str, int], int]) -> np.ndarray:
-    """A second reading of words with many capitals, and of "u.s.", in which their case tells nothing."""
-    quiet = [
-        index.setdefault((word.lower(), CASELESS), len(index))
-        if mode == FREE and _SHOUTED.search(word)
-        else 0
-        for word, mode in keys
-    ]
-    slots = words.copy()
-    slots["spelling"], slots["edit"] = np.array(quiet)[words["spelling"]], SHOUT
-    return slots[slots["spelling"] > 0]
+    """A second reading of words with many capitals, and of "u.s.", in which their case tells nothing.
+
+    After a title, capitals mark a name.
+    """
+    is_loud = np.array([mode == FREE and bool(_SHOUTED.search(word)) for word, mode in keys])
+    is_title = np.array([mode == FIXED and bool(TITLE.fullmatch(word)) for word, mode in keys])
+    slots = words[is_loud[words["spelling"]] & ~np.roll(is_title[words["spelling"]], 1)]
+    quiet = [(keys[spelling][0].lower(), CASELESS) for spelling in slots["spelling"].tolist()]
+    slots["spelling"], slots["edit"] = [index.setdefault(key, len(index)) for key in quiet], SHOUT
+    return slots
 
 
 def _can_repair(word: str, alphabet: Alphabet) -> bool:

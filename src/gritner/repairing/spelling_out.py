@@ -13,6 +13,7 @@ from gritner.repairing.estimation import Estimate
 from gritner.repairing.proposals import space_before, words_of
 from gritner.repairing.shortlist import CASELESS, FIXED
 from gritner.repairing.slots import Layout, plain_letters
+from gritner.segment import TITLE
 from gritner.words import Reading, Word
 
 CASELESS_TEXT = 0.8  # In a text with fewer caseless sentences than this, they are headlines or a style.
@@ -65,6 +66,8 @@ def spell_out(
             is_in_capitals = edit != SHOUT and not case_is_lost and not written.islower()
             if mode == CASELESS and (is_headline or is_in_capitals):
                 word = word.upper()  # Models know headlines.
+            elif mode != CASELESS and word.isupper() and words and TITLE.fullmatch(words[-1].text):
+                word = word.title() if len(word) > 3 else word  # They know Mr. Gray better than Mr. GRAY.
         elif _SPECK.fullmatch(written):
             word = ","
         if edit == LOST_SPACE and shows:
