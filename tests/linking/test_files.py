@@ -183,3 +183,12 @@ def test_the_index_of_unlinked_documents_groups_them(marked, tmp_path):
         ("Lady Hume", "1"),
         ("Lord Hume", "1"),
     ]
+
+
+def test_the_register_names_a_rows_table_and_an_articles_only_page(tmp_path):
+    row = gritner.Document("Leith", 7, meta={"source_file": "a.csv"})
+    article = gritner.Document("Leith", "b.xml#art1", pages=[Page(3, 0)])
+    for document in (row, article):
+        document.entities = [document.entity(0, 5, "LOC")]
+    gritner.write([row, article], tmp_path / "index.names.csv")
+    assert '"a.csv#7; b.xml#art1 p. 3"' in (tmp_path / "index.names.csv").read_text("utf-8")

@@ -29,6 +29,12 @@ def file_of(document: Document) -> str | None:
     return match[1] if match else document.source
 
 
+def name_of(document: Document) -> str:
+    """For people. A row's own identifier, such as 7, does not say which table it is from."""
+    name, file = str(document.id), document.meta.get(FILE)
+    return f"{file}#{name}" if isinstance(file, str) and not name.startswith(file) else name
+
+
 def with_row(fields: Record, source: Source, column: str, row: int, sheet: str | None = None) -> Record:
     """A row's own fields, and its place."""
     place = {FILE: source.name, **({SHEET: sheet} if sheet else {}), ROW: row, COLUMN: column}

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import regex
 
 from gritner.document import Candidate, Document, Entity
+from gritner.formats.provenance import name_of
 from gritner.linking.mentions import NO_LINK, written_name
 from gritner.linking.names import DATE, MAX_NAME_CHARACTERS, PERSON, kind_of
 from gritner.linking.people import Person, parse_person
@@ -126,7 +127,8 @@ class Entry:
             self.is_sure = True
         else:
             self.confidence = max(self.confidence or 0, entity.confidence)
-        page = f"{document.id}" + (f" p. {entity.page}" if len(document.pages) > 1 else "")
+        has_number = any(page.number > 1 for page in document.pages[-1:])  # Not a scan of one page.
+        page = name_of(document) + (f" p. {entity.page}" if has_number else "")
         if self.pages[-1:] != [page]:
             self.pages.append(page)
         if ref_of(entity) and (not self.ref or (entity.ref_confidence or 1) > (self.ref_confidence or 1)):

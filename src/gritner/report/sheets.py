@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from gritner.document import DATE, Box, Document, Page, Repair, overlapping
+from gritner.formats.provenance import name_of
 from gritner.formats.spreadsheet import boxes_by_line
 
 SHEET_CHARACTERS = 4000
@@ -32,7 +33,7 @@ def share(value: float | None) -> float | None:
 
 
 def sheets_of(document: Document) -> list[Sheet]:
-    name = "Text" if document.id is None else str(document.id)
+    name = "Text" if document.id is None else name_of(document)
     pages: Sequence[Page | None] = document.pages
     starts = [0, *(page.start for page in document.pages[1:])]
     if not pages:
