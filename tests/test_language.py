@@ -1,8 +1,9 @@
 import json
 
 import pytest
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from gritner import Document
+from gritner import Document, language_id
 from gritner.language import LanguageStep
 from gritner.language_id import detected_language
 from gritner.tagger import Tagger
@@ -76,3 +77,8 @@ def test_a_records_own_language_passes_through(run, write, own):
     path = write("a.jsonl", json.dumps({"text": GERMAN, "language": own}))
     record = json.loads(run("tag", path, "--no-repair").out)
     assert (record["language"], "input_language" in record) == (own, False)
+
+
+def test_the_cached_detector_agrees_with_the_library():
+    theirs = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    assert language_id._detector().rank(FRENCH) == theirs.rank(FRENCH)

@@ -1,11 +1,10 @@
 """Which language a text is in."""
 
 from dataclasses import dataclass
-from threading import Thread
 
 from gritner.errors import option
 from gritner.knowledge.base import KnowledgeBase, is_url
-from gritner.language_id import detected_language, load_detector
+from gritner.language_id import detected_language
 from gritner.model.source import ModelSource, find_model
 from gritner.progress import log
 from gritner.settings import DEFAULT_MODEL, LanguageSettings, TagSettings
@@ -30,21 +29,19 @@ def tagged_language(settings: TagSettings) -> str | None:
     return fixed_language(settings, find_model(settings.model) if settings.model else None)
 
 
+@dataclass
 class LanguageStep:
     """Gives each stretch its language, and each document too unless it names its own."""
 
-    def __init__(self, fixed: str | None) -> None:
-        self._fixed = fixed
-        if fixed is None:
-            Thread(target=load_detector).start()  # It loads while the model does.
+    fixed: str | None
 
     def __call__(self, batch: Batch) -> None:
         for stretch in batch.stretches:
             text = stretch.document.text[stretch.sentences[0][0].start : stretch.sentences[-1][-1].end]
-            stretch.language = self._fixed or detected_language(text, stretch.document.language)
+            stretch.language = self.fixed or detected_language(text, stretch.document.language)
         for document in batch.documents:
             if not document.language and document.text.strip():
-                document.language = self._fixed or detected_language(document.text)
+                document.language = self.fixed or detected_language(document.text)
 
 
 @dataclass

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from threading import Lock
+from pathlib import Path
 from typing import Any
+
+from gritner.storage import build_once, cache_path
 
 # How much likelier the expected language is taken to be before the text is seen. A few words seldom outweigh
 # that, so short messages and lists of names keep it. `benchmarks/languages.py` shows what other odds do.
@@ -11,7 +13,7 @@ PRIOR_ODDS = 150
 SNIPPETS, SNIPPET_CHARACTERS = 8, 150
 _LEXICON_CODES = {"no": "nb", "tl": "fil", "hr": "sh", "bs": "sh"}
 _NO_LANGUAGE = "zxx"
-_loading = Lock()
+_TABLES = ("nb_ptc", "nb_pc", "nb_classes", "tk_nextmove", "tk_output", "tk_row")
 
 
 def detected_language(text: str, expected: str | None = None, odds: float = PRIOR_ODDS) -> str:
@@ -22,17 +24,24 @@ def detected_language(text: str, expected: str | None = None, odds: float = PRIO
     return best if is_clear and best != _NO_LANGUAGE else expected if expected in chances else "en"
 
 
-def load_detector() -> Any:
-    """This takes most of a second, so a caller with other things to load may start it in a thread."""
-    with _loading:
-        return _detector()
-
-
 @cache
 def _detector() -> Any:
+    """The library unpacks its model at every start, which takes most of a second. We map a cached copy."""
+    import numpy as np
+    from py3langid import __version__
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    def unpack(folder: Path) -> None:
+        unpacked = LanguageIdentifier.from_model_file(MODEL_FILE)
+        for name in _TABLES:
+            np.save(folder / f"{name}.npy", getattr(unpacked, name))
+
+    folder = build_once(cache_path("languages", __version__), unpack)
+    weights, priors, codes, *automaton = (
+        np.asarray(np.load(folder / f"{name}.npy", "r")) for name in _TABLES
+    )
+    moves, outputs, rows = map(memoryview, automaton)  # It is walked a byte at a time, in Python.
+    return LanguageIdentifier(weights, priors, codes.tolist(), moves, outputs, norm_probs=True, tk_row=rows)
 
 
 def _sample(text: str) -> str:
@@ -44,5 +53,5 @@ def _sample(text: str) -> str:
 
 @lru_cache(2**10)  # A short document and its only stretch are one text.
 def _chances(text: str) -> Mapping[str, float]:
-    rising = reversed(load_detector().rank(text))
+    rising = reversed(_detector().rank(text))
     return {_LEXICON_CODES.get(code, code): chance for code, chance in rising}

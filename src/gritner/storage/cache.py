@@ -27,7 +27,13 @@ IN_USE_SECONDS = 600  # A file is read soon after it is asked for.
 SWEEP_SECONDS = 60
 # Notes of a few bytes, which go only by age. Without them a run needs the network, or leave to overwrite.
 NOTE_SECONDS = {"hub": float("inf"), "written": 365 * 24 * 3600}
-SHAREABLE = ("fonts", "graphs", "hub", "lexicons")  # Any other kind may give away the user's text.
+SHAREABLE = (
+    "fonts",
+    "graphs",
+    "hub",
+    "languages",
+    "lexicons",
+)  # Any other kind may give away the user's text.
 _ENTRY = re.compile(r"\.?([0-9a-f]{24})(\..+)?")  # Nothing else is deleted, whatever folder the cache is in.
 
 _holds: dict[Path, tuple[Any, set[str]]] = {}  # For each cache, this process's lock and folders.
