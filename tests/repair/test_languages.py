@@ -96,3 +96,9 @@ def test_capitals_after_a_title_mark_a_name():
 
 def test_a_contraction_with_no_apostrophe_is_no_acronym():
     assert read("en", "ive been waiting")[1][0] in ("ive", "Ive", "I've")
+
+
+def test_a_respelling_keeps_its_capital():
+    repaired, _ = read("fr", "Il a envoyé dcs troupes à Toulousc pour la gucrre.")
+    assert "à Toulouse" in repaired
+    assert "the Government" in read("en", "They wrote to the Goverbment about it.")[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +44,11 @@ class Lexicon:
         except (OSError, ValueError, KeyError, EOFError) as error:
             raise InputError(folder, f"the lexicon is damaged ({error}); build it again") from error
         self.tables = Tables(**{name: np.asarray(array) for name, array in arrays.items()})
+
+    @cached_property
+    def knows_case(self) -> bool:
+        """Whether its words' letter case was counted, and not only guessed from their rarity."""
+        return bool((self.tables.capitals[:20000] > 1).any())
 
     def has(self, word: str) -> bool:
         [key] = word_keys(self.alphabet.encode([word]))

@@ -81,7 +81,6 @@ class SlotMaker:
     def __init__(self, lexicon: Lexicon, keep: Container[str], search: BeamSearch) -> None:
         """`keep` holds, case-folded, the words that must never change."""
         self._lexicon, self._keep, self._search = lexicon, keep, search
-        self._knows_case = bool((lexicon.tables.capitals[:20000] > 1).any())
         self._parts = lru_cache(2**15)(self._uncached_parts)
 
     def lay_out(
@@ -93,7 +92,7 @@ class SlotMaker:
         for number, sentence in enumerate(sentences):
             rows.append((0, 0, 0, 0, 0, number, 0, 0))
             line = text[sentence[0].start : sentence[-1].end] if sentence else ""
-            caseless = self._knows_case and is_caseless(line)
+            caseless = self._lexicon.knows_case and is_caseless(line)
             size, caseless_size = size + len(line), caseless_size + caseless * len(line)
             token = ""
             for start, end in sentence:

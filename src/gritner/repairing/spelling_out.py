@@ -60,6 +60,12 @@ def spell_out(
             continue
         shown = written = text[start:end]
         if mode != FIXED:
+            if (
+                not lexicon.knows_case
+                and written.istitle()
+                and (len(written) > 4 or word[0] == written[0].lower())
+            ):
+                word = word[0].upper() + word[1:]
             if word != written and shows:
                 keeps_case = mode == CASELESS and (written.islower() or written.isupper() or edit != SHOUT)
                 shown = _shown(written, word, keeps_case, case_is_lost)
@@ -115,4 +121,6 @@ def _shown(written: str, word: str, is_caseless: bool, case_is_lost: bool) -> st
             word = word.lower() if written.islower() else word.upper()
         elif written.islower() and word.istitle() and word[0].lower() == written[0]:
             word = word.lower()
+        elif written.istitle() and word[0] == written[0].lower():
+            word = written[0] + word[1:]
     return written if word == plain_letters(written) and "ſ" not in written else word
