@@ -40,7 +40,7 @@ def _detector() -> Any:
     weights, priors, codes, *automaton = (
         np.asarray(np.load(folder / f"{name}.npy", "r")) for name in _TABLES
     )
-    moves, outputs, rows = map(memoryview, automaton)  # It is walked a byte at a time, in Python.
+    moves, outputs, rows = (table.data for table in automaton)  # Python walks these a byte at a time.
     return LanguageIdentifier(weights, priors, codes.tolist(), moves, outputs, norm_probs=True, tk_row=rows)
 
 
