@@ -279,7 +279,7 @@ def test_the_page_in_a_browser(client, scan, tesseract, tab):
     tab.click("text=Find names")
     expect(tab.locator("mark")).to_have_text(["Angela Merkel", "Barack Obsma", "Berlim"], timeout=60_000)
     assert tab.text_content(".text") == TEXT
-    assert tab.locator("mark.repaired").last.get_attribute("title").startswith("Read as Berlin")
+    assert tab.locator("mark.repaired").first.get_attribute("title").startswith("Read as Barack Obama")
 
     files = {"a.png": list(scan), "b.bin": [0, 1, 2], "c.txt": list(b"We met in Paris.")}
     dropped = tab.evaluate_handle(
