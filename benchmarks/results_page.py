@@ -10,7 +10,17 @@ SECTIONS = {
     "Linking and dates": ["linking", "linking_grouping", "linking_dates", "linking_scale"],
     "Training": [f"runs_{name}" for name in ("trained", "ablation", "curve", "methods", "contrastive")],
     "Wrong labels": [f"runs_{name}" for name in ("matrix", "noise_layer", "frozen", "tuned", "audit")],
-    "Speed and memory": ["speed", "start_up", "server", "workers", "commands", "scale", "indexing", "review"],
+    "Speed and memory": [
+        "speed",
+        "start_up",
+        "server",
+        "workers",
+        "commands",
+        "scale",
+        "indexing",
+        "reading",
+        "review",
+    ],
     "Retrieval": [f"retrieval_{name}" for name in ("typos", "ocr", "transformer", "peers")],
     "Noise": ["noise", "ocr_confusions"],
 }

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from gritner.linking.authority import Authority
 
 PATIENCE = 0.3  # Seconds. The first screen waits so long for the whole collection.
+PAUSE = 1.5  # Seconds. Reading then rests so long, since it would hold up the first screen.
 WORTH_SAVING = 3.0  # Seconds. A collection that is read faster leaves no copy in the cache.
 
 
@@ -42,6 +43,7 @@ class Session:
         self._doing: str | None = "Reading"
         self._problem: Exception | None = None
         self._has_begun, self._is_closed = threading.Event(), False
+        self._rests_until = 0.0
         self._reader = threading.Thread(target=self._load, daemon=True)
 
     def start(self) -> None:
@@ -49,6 +51,7 @@ class Session:
         self._reader.start()
         self._has_begun.wait()
         self.wait(None if self._collection.queues else PATIENCE)
+        self._rests_until = time.monotonic() + PAUSE
         if self._problem:
             raise self._problem
 
@@ -93,6 +96,8 @@ class Session:
             with self._lock:
                 _add(self._register, stored)
             self._has_begun.set()
+            if (rest := self._rests_until - time.monotonic()) > 0:
+                time.sleep(rest)
         with self._current() as register:
             register.summarise()
 
