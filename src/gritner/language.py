@@ -1,6 +1,6 @@
 """Which language a text is in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gritner.errors import option
 from gritner.knowledge.base import KnowledgeBase, is_url
@@ -57,4 +57,24 @@ class EnglishOnlyNotice:
                 log.warning(
                     f"{DEFAULT_MODEL} knows only English, and {name} has the language {stretch.language!r}. "
                     f"Choose a model for that language, such as {option('model', MULTILINGUAL_MODEL)}."
+                )
+
+
+@dataclass
+class LanguageNotice:
+    """A step that says, once for each language, that the model is not known to handle it well."""
+
+    model: ModelSource
+    noted: set[str] = field(default_factory=set)
+
+    def __call__(self, batch: Batch) -> None:
+        known = self.model.languages
+        for stretch in batch.stretches if known else ():
+            if stretch.language not in {*known, *self.noted}:
+                self.noted.add(stretch.language)
+                name = stretch.document.source or stretch.document.id or "This text"
+                log.warning(
+                    f"{name} has the language {stretch.language!r}, in which the model {self.model.name} may "
+                    f"miss many names. It is known to handle {', '.join(known)}. "
+                    f"Choose another with {option('model')}."
                 )

@@ -22,6 +22,7 @@ WEIGHTS, LEXICON, GAZETTEER, SENTENCES = "model.safetensors", "lexicon", "names.
 TRANSITIONS, HINT_TABLE, HINT_PROJECTION = "gritner.transitions", "gritner.hints", "gritner.hint_projection"
 NEEDS_MANIFEST = "trained_by_gritner"  # A key of config.json, so that a lost manifest is noticed.
 
+_LANGUAGES = {"dslim/bert-base-NER": ["en"]}
 _SETTINGS = ["config.json", "tokenizer*", "special_tokens_map.json", "added_tokens.json"]
 _VOCABULARIES = ["vocab.*", "merges.txt", "*.model"]
 _WEIGHT_FILES = (WEIGHTS, "pytorch_model.bin")  # In order of preference. Either may come in shards.
@@ -77,6 +78,11 @@ class ModelSource:
     def hint_layer(self) -> int | None:
         """The layer whose input the hints are added to, if the model takes any."""
         return self.manifest.hint_layer if self.manifest else None
+
+    @property
+    def languages(self) -> list[str]:
+        """Those that it is known to handle well. Of most models we know none."""
+        return getattr(self.manifest, "languages", None) or _LANGUAGES.get(self.name, [])
 
     @property
     def is_for_repaired_text(self) -> bool:
