@@ -6,7 +6,7 @@ from dataclasses import replace
 from gritner.document import Document
 from gritner.errors import GritnerError, option
 from gritner.knowledge.names import NameList, read_names, typed_lists
-from gritner.language import EnglishOnlyNotice, LanguageStep, fixed_language
+from gritner.language import LanguageNotice, LanguageStep, fixed_language
 from gritner.linking.authority_files import has_identifiers, read_records
 from gritner.model.source import ModelSource
 from gritner.parallel import usable_cores
@@ -19,7 +19,7 @@ from gritner.recognition.step import Recogniser, RecognitionStep, ResolutionStep
 from gritner.repairing.by_language import repair_step
 from gritner.repairing.step import RepairStep
 from gritner.rewriting import rewritten
-from gritner.settings import DEFAULT_MODEL, RepairSettings, TagSettings
+from gritner.settings import RepairSettings, TagSettings
 from gritner.steps import Step, run_steps
 from gritner.tagger import Tagger
 from gritner.words import RepairFunction
@@ -36,9 +36,7 @@ def model_tagger(
         log.warning(f"{source.name} is a checkpoint of a run that has not finished.")
     threads = settings.threads or usable_cores()
     own, is_repaired = _own_recognisers(settings), settings.repair
-    steps: list[Step] = [LanguageStep(fixed_language(settings, source))]
-    if source.name == DEFAULT_MODEL:
-        steps.append(EnglishOnlyNotice())
+    steps: list[Step] = [LanguageStep(fixed_language(settings, source)), LanguageNotice(source)]
     if settings.dates:
         steps.append(keep_dates_whole)
     if repair or (source.is_for_repaired_text if is_repaired is None else is_repaired):

@@ -38,10 +38,11 @@ class ModelManifest(Manifest):
 
     is_finished: bool
     run: str  # A hash of the data and options, by which an unfinished run is resumed.
-    language: str
     repair: bool
     names: bool  # Whether the folder has a gazetteer.
     recipe: dict[str, Any]  # For people to read. Its keys change between releases.
+    language: str | None = None  # With none, it is detected for each text.
+    languages: list[str] | None = None  # Those that it handles well.
     hint_layer: int | None = None
     knowledge_base: str | None = None  # The key of the one whose lexicon the model has.
     retrieval: Retrieval | None = None
