@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from gritner.errors import option
 from gritner.knowledge.base import KnowledgeBase, is_url
 from gritner.language_id import detected_language
-from gritner.model.source import ModelSource, find_model
+from gritner.model.source import ModelSource, find_tagger
 from gritner.progress import log
 from gritner.settings import DEFAULT_MODEL, LanguageSettings, TagSettings
 from gritner.steps import Batch
@@ -26,7 +26,7 @@ def text_language(settings: LanguageSettings, model: ModelSource | None = None) 
 
 
 def tagged_language(settings: TagSettings) -> str | None:
-    return fixed_language(settings, find_model(settings.model) if settings.model else None)
+    return fixed_language(settings, find_tagger(settings) if settings.model else None)
 
 
 @dataclass

@@ -66,6 +66,7 @@ class TagSettings(RepairSettings):
         bool | None,
         Help("Read each word as it was probably meant. Default: on, or as the model was trained."),
     ] = None
+    types: Annotated[Iterable[str], Help("What a GLiNER model is to find.", "TYPE,...")] = ()
     names: Annotated[
         StrPath | Iterable[StrPath],
         Help("Also find the names in this list or table.", "TYPE=FILE", repeats=True),
@@ -81,6 +82,7 @@ class TagSettings(RepairSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(self, "types", as_tuple(self.types))
         object.__setattr__(self, "names", as_tuple(self.names))
         object.__setattr__(self, "pattern", as_tuple(self.pattern))
         check_share(min_confidence=self.min_confidence)

@@ -27,10 +27,10 @@ def load(model: Model = None, *, tagging: TagSettings, context: ContextSettings)
 
 
 def make_tagger(tagging: TagSettings, context: ContextSettings) -> "Tagger":
-    from gritner.model.source import find_model
+    from gritner.model.source import find_tagger
     from gritner.pipeline import model_tagger
 
-    source = find_model(tagging.model)
+    source = find_tagger(tagging)
     if context.gold or (source.manifest and source.manifest.retrieval):
         from gritner.research.tagging import retrieval_tagger
 

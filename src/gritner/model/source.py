@@ -11,10 +11,10 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from gritner.document import split_tag
-from gritner.errors import GritnerError, InputError
+from gritner.errors import GritnerError, InputError, option
 from gritner.model.manifest import ModelManifest
 from gritner.progress import log
-from gritner.settings import DEFAULT_MODEL
+from gritner.settings import DEFAULT_MODEL, TagSettings
 from gritner.storage import MANIFEST, StrPath, cache_path, replacing
 
 # The folder of a model that gritner trained: a token classifier's files, a manifest, and these.
@@ -23,7 +23,8 @@ TRANSITIONS, HINT_TABLE, HINT_PROJECTION = "gritner.transitions", "gritner.hints
 NEEDS_MANIFEST = "trained_by_gritner"  # A key of config.json, so that a lost manifest is noticed.
 
 _LANGUAGES = {"dslim/bert-base-NER": ["en"]}
-_SETTINGS = ["config.json", "tokenizer*", "special_tokens_map.json", "added_tokens.json"]
+_GLINER_SETTINGS = "gliner_config.json"
+_SETTINGS = ["config.json", _GLINER_SETTINGS, "tokenizer*", "special_tokens_map.json", "added_tokens.json"]
 _VOCABULARIES = ["vocab.*", "merges.txt", "*.model"]
 _WEIGHT_FILES = (WEIGHTS, "pytorch_model.bin")  # In order of preference. Either may come in shards.
 
@@ -62,7 +63,7 @@ class ModelSource:
         return _weight_files(self.folder)
 
     def tokenizer_files(self) -> list[Path]:
-        return [path for pattern in _SETTINGS[1:] + _VOCABULARIES for path in self.folder.glob(pattern)]
+        return [path for pattern in _SETTINGS[2:] + _VOCABULARIES for path in self.folder.glob(pattern)]
 
     def own_weight(self, name: str) -> np.ndarray | None:
         """What gritner keeps beside a classifier's weights: the CRF's transitions, or the hints' vectors."""
@@ -105,6 +106,15 @@ def find_model(model: StrPath | None) -> ModelSource:
     return _with_weights(source)
 
 
+def find_tagger(settings: TagSettings) -> ModelSource:
+    """As `find_model`, or a GLiNER model if types are named."""
+    if not settings.types:
+        return find_model(settings.model)
+    if not settings.model:
+        raise GritnerError(f"{option('types')} needs a GLiNER model, given as {option('model')}.")
+    return _with_weights(_find(settings.model, is_gliner=True))
+
+
 def find_encoder(model: StrPath) -> ModelSource:
     """As `find_model`, but it need not have been trained to classify."""
     return _with_weights(_find(model))
@@ -128,11 +138,15 @@ def _with_weights(source: ModelSource) -> ModelSource:
     return source
 
 
-def _find(model: StrPath) -> ModelSource:
+def _find(model: StrPath, is_gliner: bool = False) -> ModelSource:
     name = os.fspath(model)
     folder = Path(name).resolve() if Path(name).exists() else _fetched(name)
     manifest = ModelManifest.load(folder) if (folder / MANIFEST).exists() else None
-    config = read_settings(folder / "config.json")
+    if is_gliner and not (folder / _GLINER_SETTINGS).exists():
+        raise InputError(name, f"this is no GLiNER model, so {option('types')} cannot choose its types")
+    if not is_gliner and (folder / _GLINER_SETTINGS).exists():
+        raise InputError(name, f"this is a GLiNER model, which only tags, and needs {option('types')}")
+    config = read_settings(folder / (_GLINER_SETTINGS if is_gliner else "config.json"))
     if not config:
         raise InputError(name, "this is not a model folder: there is no config.json in it")
     if config.get(NEEDS_MANIFEST) and not manifest:

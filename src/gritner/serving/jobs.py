@@ -13,7 +13,7 @@ from gritner.document import Document
 from gritner.formats.writing import output_path
 from gritner.knowledge.base import KnowledgeBase, is_url
 from gritner.knowledge.names import typed_lists
-from gritner.model.source import find_model
+from gritner.model.source import find_tagger
 from gritner.parallel import usable_cores
 from gritner.pipeline import listed_entries
 from gritner.repairing.opening import kept_words
@@ -41,7 +41,7 @@ class Job:
 
     def key(self, *more: object) -> str:
         """It changes whenever the same text might be tagged otherwise."""
-        source, kb = find_model(self._settings.model), self._settings.kb
+        source, kb = find_tagger(self._settings), self._settings.kb
         settled = {one.name: getattr(self._settings, one.name) for one in fields(self._settings)} | {
             "model": (source.fingerprint(), source.manifest),
             "kb": kb if not kb or is_url(kb) else KnowledgeBase(kb).lexicon_key,

@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -75,7 +75,12 @@ class Loop:
         return time.monotonic() - self._started
 
     def run(
-        self, train: list[Sentence], dev: list[Sentence], closing: list[Sentence], seconds: float
+        self,
+        train: list[Sentence],
+        dev: list[Sentence],
+        closing: list[Sentence],
+        seconds: float,
+        before_closing: Callable[[], None] = lambda: None,
     ) -> None:
         """Leaves the best weights in the folder, once the epochs are done or the command is `seconds` old.
 
@@ -94,6 +99,9 @@ class Loop:
         if not state.is_closing:
             self._stage(Stage(train, dev, planned, recipe.checkpoints, closing_words), seconds)
         if closing and not state.is_closing:
+            paused = self.seconds
+            before_closing()
+            seconds += self.seconds - paused  # Its time was set aside by the caller.
             state.begin_closing()
             self._optimizer.state.clear()
         if closing:

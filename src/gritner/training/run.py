@@ -45,6 +45,13 @@ class Data(NamedTuple):
         )
 
 
+class Held(NamedTuple):
+    """A checked sentence that nothing learns from until the model has been scored on it."""
+
+    sentence: Sentence  # With its checked tags.
+    given: list[str] | None  # The tags that it had before, if it was among the training sentences.
+
+
 @dataclass
 class Run:
     source: ModelSource
@@ -55,7 +62,8 @@ class Run:
     kb: StrPath | None
     labels: str = AS_GIVEN  # For the model card.
     labeller: Labeller | None = None  # Replaces the given labels of both sets.
-    closing: list[Sentence] = field(default_factory=list)  # Of `train`, those to learn alone at the end.
+    closing: list[Sentence] = field(default_factory=list)  # Those to learn alone at the end.
+    held: list[Held] = field(default_factory=list)
     views: Views = field(default_factory=Views)
     depends_on: tuple[object, ...] = ()  # What else tells this run from another.
 
@@ -65,7 +73,7 @@ class Run:
 
     def key(self) -> str:
         digest = hashlib.sha256(repr((self.recipe, self.labels, self.depends_on, str(self.kb))).encode())
-        for sentence in (*self.train, *self.dev):
+        for sentence in (*self.train, *self.dev, *(one.sentence for one in self.held)):
             digest.update(repr((sentence.words, sentence.tags)).encode())
         return digest.hexdigest()
 
