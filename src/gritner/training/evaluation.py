@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gritner.document import Span
 from gritner.metrics.scores import TypeScores, tally
 from gritner.model.calibration import UNCALIBRATED, Calibration
 from gritner.model.classifier import Classifier
 from gritner.model.decoding import Decoder
+from gritner.training.corpus import Sentence
 from gritner.training.examples import Examples
-from gritner.words import ScoredSpan, tokens_under
+from gritner.words import ScoredSpan, Word, tokens_under
 
 THRESHOLDS = (0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1)
 TEMPERATURES = (0.8, 1.0, 1.2, 1.4, 1.7, 2.0, 2.4, 3.0)
@@ -25,17 +27,22 @@ class Outcome(NamedTuple):
     log_loss: float  # Of the confidences.
 
 
+def on_tokens(sentence: Sentence, words: list[Word], spans: Sequence[ScoredSpan]) -> list[Span]:
+    """From spans of the words that repair read."""
+    places = ((tokens_under(sentence.tokens, words[one.start : one.end]), one.label) for one in spans)
+    return [Span(tokens.start, tokens.stop, label) for tokens, label in places]
+
+
 def outcome(dev: Examples, found: Sequence[Sequence[ScoredSpan]]) -> Outcome:
     """`found` has each sentence's spans, which count the words that repair read."""
     gold, is_right, confidence = 0, [], []
     for (sentence, words), spans in zip(dev.sentences, found, strict=True):
         truth = set(sentence.spans)
         gold += len(truth)
-        for span in spans:
-            tokens = tokens_under(sentence.tokens, words[span.start : span.end])
-            is_right.append((tokens.start, tokens.stop, span.label) in truth)
-            truth.discard((tokens.start, tokens.stop, span.label))
-            confidence.append(span.confidence)
+        for span in on_tokens(sentence, words, spans):
+            is_right.append(span in truth)
+            truth.discard(span)
+        confidence += [span.confidence for span in spans]
     chances = np.where(is_right, confidence, 1 - np.array(confidence)).clip(1e-6)
     return Outcome(tally(gold, len(is_right), sum(is_right)), float(-np.log(chances).sum()))
 
@@ -60,10 +67,12 @@ class DevRun:
         scores = iter(classifier.scores(passages, dev.hints, dev.views[view]))
         self._scores = [list(islice(scores, len(texts))) for texts in self._texts]
 
-    def outcome(self, calibration: Calibration) -> Outcome:
+    def found(self, calibration: Calibration) -> list[list[ScoredSpan]]:
         stretches = zip(self._texts, self._scores, strict=True)
-        found = [spans for one in stretches for spans in self._classifier.spans(*one, 0.0, calibration)]
-        return outcome(self._dev, found)
+        return [spans for one in stretches for spans in self._classifier.spans(*one, 0.0, calibration)]
+
+    def outcome(self, calibration: Calibration) -> Outcome:
+        return outcome(self._dev, self.found(calibration))
 
     def calibration(self, may_balance: bool) -> Calibration:
         if sum(len(sentence.spans) for sentence, _ in self._dev.sentences) < MIN_ENTITIES:
