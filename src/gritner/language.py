@@ -7,10 +7,8 @@ from gritner.knowledge.base import KnowledgeBase, is_url
 from gritner.language_id import detected_language
 from gritner.model.source import ModelSource, find_tagger
 from gritner.progress import log
-from gritner.settings import DEFAULT_MODEL, LanguageSettings, TagSettings
+from gritner.settings import LanguageSettings, TagSettings
 from gritner.steps import Batch
-
-MULTILINGUAL_MODEL = "Davlan/bert-base-multilingual-cased-ner-hrl"
 
 
 def fixed_language(settings: LanguageSettings, model: ModelSource | None = None) -> str | None:
@@ -42,22 +40,6 @@ class LanguageStep:
         for document in batch.documents:
             if not document.language and document.text.strip():
                 document.language = self.fixed or detected_language(document.text)
-
-
-@dataclass
-class EnglishOnlyNotice:
-    """A step that says, once, that the default model has met another language."""
-
-    is_given: bool = False
-
-    def __call__(self, batch: Batch) -> None:
-        for stretch in batch.stretches:
-            if stretch.language != "en" and not self.is_given:
-                self.is_given, name = True, stretch.document.source or stretch.document.id or "this text"
-                log.warning(
-                    f"{DEFAULT_MODEL} knows only English, and {name} has the language {stretch.language!r}. "
-                    f"Choose a model for that language, such as {option('model', MULTILINGUAL_MODEL)}."
-                )
 
 
 @dataclass

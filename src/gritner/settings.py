@@ -20,7 +20,8 @@ Model = Annotated[
     Help(f"A trained model's folder, or a Hugging Face token classifier. Default: {DEFAULT_MODEL}."),
 ]
 Encoder = Annotated[
-    StrPath | None, Help("A Hugging Face encoder. Default: RoBERTa, or XLM-R for another language.")
+    StrPath | None,
+    Help(f"A Hugging Face encoder, or {DEFAULT_MODEL}. Default: RoBERTa, or XLM-R beyond English."),
 ]
 Scope = Annotated[str, Help("How much of the text informs the reading of a word.", "|".join(SCOPES))]
 Seed = Annotated[int, Help("The same seed gives the same result.")]
@@ -95,7 +96,7 @@ class RunSettings(LanguageSettings):
 
     language: Annotated[
         str | None,
-        Help("The text's language. Default: the knowledge base's or the model's, else en.", "CODE"),
+        Help("The text's language. Default: the knowledge base's or the model's, else detected.", "CODE"),
     ] = None
     encoder: Encoder = None
     fast: Annotated[bool, Help("Make a small model, many times faster.")] = False
@@ -115,6 +116,10 @@ class TrainSettings(RunSettings):
     without: Annotated[Iterable[str], Help("Leave out a part of the recipe.", "PART", repeats=True)] = ()
     layers: Annotated[int | None, Help("Keep only so many of the encoder's layers.")] = None
     freeze: Annotated[int | None, Help("Lower layers that stay fixed. Default on a CPU: half.")] = None
+    rank: Annotated[
+        int | None, Help("Learn and save only a difference from the encoder, of this rank, such as 16.", "N")
+    ] = None
+    keep_types: Annotated[bool, Help("Keep the encoder's own types beside those of the data.")] = False
     learning_rate: Annotated[float | None, Help("The encoder's. Default: by its width.", "RATE")] = None
     crf_rate: Annotated[float | None, Help("The CRF's learning rate.", "RATE")] = None
     checkpoints: Annotated[int, Help("How often to score the dev data.", "N")] = 4
@@ -122,7 +127,7 @@ class TrainSettings(RunSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_choice("scope", self.scope, SCOPES)
-        check_positive(layers=self.layers, checkpoints=self.checkpoints)
+        check_positive(layers=self.layers, rank=self.rank, checkpoints=self.checkpoints)
         check_positive(learning_rate=self.learning_rate, crf_rate=self.crf_rate)
         check_share(typos=self.typos)
         object.__setattr__(self, "without", as_tuple(self.without))

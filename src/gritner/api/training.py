@@ -4,6 +4,7 @@ import time
 from typing import Annotated, Any
 
 from gritner.api.arguments import OUTPUT_FLAGS, DecisionsPath
+from gritner.errors import GritnerError, option
 from gritner.formats.options import Inputs, LabelledInputs, ReadOptions
 from gritner.options import Argument, Help, with_settings
 from gritner.research.settings import PaperSettings
@@ -43,6 +44,11 @@ def train(
 
     check_output(output)
     is_noisy = clean is not None or noisy_labels or noise_layer
+    if is_noisy and training.keep_types:
+        raise GritnerError(
+            f"{option('keep_types', True)} cannot go with the options for wrong labels. Train with those "
+            "first, and tag with each model in turn."
+        )
     if decisions is None:
         data = Data.read(train, dev, clean, reading)
     else:
@@ -55,6 +61,10 @@ def train(
         run = paper_run(training, method, data)
     else:
         run = planned_run(training, data)
+    if training.keep_types:
+        from gritner.training.teaching import keeping_types
+
+        run = keeping_types(run)
     if is_noisy:
         from gritner.labels.pairing import reported_pairing
         from gritner.labels.training import relabelled_run

@@ -21,7 +21,7 @@ DEFAULT_CALIBRATION = Calibration(1.85, 3.8, None)  # For a model from elsewhere
 
 
 def platt_scaled(confidence: float) -> float:
-    """For a model from elsewhere: a span in doubt is right less often than any temperature would say."""
+    """For dslim/bert-base-NER, whose span in doubt is right less often than any temperature would say."""
     right, wrong = confidence**PLATT_SLOPE, (1 - confidence) ** PLATT_SLOPE * PLATT_ODDS
     return float(right / (right + wrong))
 

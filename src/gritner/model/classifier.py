@@ -41,7 +41,7 @@ class Classifier:
         temperature = calibration.temperature + calibration.noise_temperature * noise
         scores = pooled(texts, scores, self._tags)
         found = [self.decoder.spans(one, temperature, calibration.threshold) for one in scores]
-        if self.source.manifest:
+        if not self.source.is_news_model:
             return found
         return [[span._replace(confidence=platt_scaled(span.confidence)) for span in one] for one in found]
 

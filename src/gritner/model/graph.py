@@ -14,6 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors import SafetensorError, safe_open
 
 from gritner.errors import InputError
+from gritner.model.difference import changed
 from gritner.model.source import HINT_PROJECTION, ModelSource
 
 _DISTILBERT_NAMES = {
@@ -76,8 +77,12 @@ class _Graph:
         for file in source.weight_files():
             with safe_open(file, "numpy") as tensors:
                 self.stored |= {_bert_name(name): (file, name) for name in tensors.keys()}  # noqa: SIM118
+        self.difference = {_bert_name(name): values for name, values in source.difference().items()}
 
     def weight(self, name: str) -> np.ndarray:
+        return changed(name, lambda: self.stored_weight(name), self.difference)
+
+    def stored_weight(self, name: str) -> np.ndarray:
         file, stored_name = self.stored[name]
         with safe_open(file, "numpy") as tensors:  # Opened each time, so that mapped pages are let go.
             return tensors.get_tensor(stored_name).astype(np.float32, copy=False)

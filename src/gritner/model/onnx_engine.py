@@ -40,7 +40,7 @@ class OnnxEngine:
         """A new int8 graph is checked against the float one on `sample`. `layers` is `write_graph`'s."""
         self._threads = threads
         folder = cache_path("graphs", GRAPH_VERSION, source.fingerprint(), layers, _processor())
-        build_once(folder, lambda draft: _build(source, draft, sample, layers), source.weight_files())
+        build_once(folder, lambda draft: _build(source, draft, sample, layers), source.all_weight_files())
         self._path = folder / "model.onnx"
 
     @cached_property

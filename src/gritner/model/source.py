@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,8 +23,11 @@ from gritner.storage import MANIFEST, StrPath, cache_path, replacing
 WEIGHTS, LEXICON, GAZETTEER, SENTENCES = "model.safetensors", "lexicon", "names.safetensors", "sentences"
 TRANSITIONS, HINT_TABLE, HINT_PROJECTION = "gritner.transitions", "gritner.hints", "gritner.hint_projection"
 NEEDS_MANIFEST = "trained_by_gritner"  # A key of config.json, so that a lost manifest is noticed.
+# In place of weights and tokenizer, a folder may have a difference from the hub model that this key names.
+DIFFERENCE, BASE = "difference.safetensors", "gritner_base"
+PACKAGED = Path(__file__).parents[1] / "models"  # Each folder in it is a model of that name.
 
-_LANGUAGES = {"dslim/bert-base-NER": ["en"]}
+NEWS_MODEL = "dslim/bert-base-NER"
 _GLINER_SETTINGS = "gliner_config.json"
 _SETTINGS = ["config.json", _GLINER_SETTINGS, "tokenizer*", "special_tokens_map.json", "added_tokens.json"]
 _VOCABULARIES = ["vocab.*", "merges.txt", "*.model"]
@@ -35,6 +40,7 @@ class ModelSource:
     folder: Path
     config: dict[str, Any]
     manifest: ModelManifest | None  # If gritner trained the model.
+    base: "ModelSource | None" = None  # If the folder has only a difference.
 
     @property
     def layers(self) -> int:
@@ -56,22 +62,48 @@ class ModelSource:
     def fingerprint(self) -> list[tuple[str, int, int]]:
         """Changes whenever the model's settings or weights do."""
         files = sorted(path for pattern in _SETTINGS for path in self.folder.glob(pattern))
-        files += self.weight_files()
+        files += self.all_weight_files()
         return [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
 
+    @property
+    def whole_folder(self) -> Path:
+        """The one that has the tokenizer and all the encoder's weights, before any difference."""
+        return (self.base or self).folder
+
+    @property
+    def pinned_name(self) -> str | None:
+        """The hub model and revision in `whole_folder`. Another folder may change, and has no such name."""
+        if self.base:
+            return self.base.name
+        is_fetched = not Path(self.name).exists()
+        return f"{self.name.partition('@')[0]}@{self.folder.name}" if is_fetched else None
+
     def weight_files(self) -> list[Path]:
-        return _weight_files(self.folder)
+        return _weight_files(self.whole_folder)
+
+    def all_weight_files(self) -> list[Path]:
+        return [*self.weight_files(), *([self.folder / DIFFERENCE] if self.base else [])]
+
+    def difference(self) -> dict[str, np.ndarray]:
+        """See `model/difference.py`."""
+        with self._own_tensors() if self.base else nullcontext({}) as tensors:
+            return {name: tensors.get_tensor(name).astype(np.float32) for name in tensors.keys()}  # noqa: SIM118
 
     def tokenizer_files(self) -> list[Path]:
-        return [path for pattern in _SETTINGS[2:] + _VOCABULARIES for path in self.folder.glob(pattern)]
+        return [path for pattern in _SETTINGS[2:] + _VOCABULARIES for path in self.whole_folder.glob(pattern)]
 
     def own_weight(self, name: str) -> np.ndarray | None:
         """What gritner keeps beside a classifier's weights: the CRF's transitions, or the hints' vectors."""
         if not self.manifest or (name != TRANSITIONS and self.hint_layer is None):
             return None
+        with self._own_tensors() as tensors:
+            return tensors.get_tensor(name).astype(np.float32, copy=False)
+
+    @contextmanager
+    def _own_tensors(self) -> Iterator[Any]:
         try:
-            with safe_open(self.folder / WEIGHTS, "numpy") as tensors:
-                return tensors.get_tensor(name)
+            with safe_open(self.folder / (DIFFERENCE if self.base else WEIGHTS), "numpy") as tensors:
+                yield tensors
         except (SafetensorError, FileNotFoundError) as error:
             raise InputError(self.name, f"its weights are damaged or incomplete ({error})") from error
 
@@ -83,7 +115,12 @@ class ModelSource:
     @property
     def languages(self) -> list[str]:
         """Those that it is known to handle well. Of most models we know none."""
-        return getattr(self.manifest, "languages", None) or _LANGUAGES.get(self.name, [])
+        return (self.manifest and self.manifest.languages) or (["en"] if self.is_news_model else [])
+
+    @property
+    def is_news_model(self) -> bool:
+        """Whether it is the one model from elsewhere whose confidence we have calibrated."""
+        return self.name.partition("@")[0] == NEWS_MODEL
 
     @property
     def is_for_repaired_text(self) -> bool:
@@ -91,11 +128,11 @@ class ModelSource:
 
 
 def find_model(model: StrPath | None) -> ModelSource:
-    source = _find(model or DEFAULT_MODEL)
+    source = _find(model) if model else _opened(DEFAULT_MODEL, PACKAGED / DEFAULT_MODEL)
     architectures = source.config.get("architectures") or ["ForTokenClassification"]
     if "id2label" not in source.config or not architectures[0].endswith("ForTokenClassification"):
         raise InputError(
-            source.name, f"this model is not a token classifier; choose one such as {DEFAULT_MODEL}"
+            source.name, f"this model is not a token classifier; choose one such as {NEWS_MODEL}"
         )
     if not any(split_tag(tag)[0] == "O" for tag in source.tags):
         raise InputError(
@@ -131,16 +168,27 @@ def _weight_files(folder: Path) -> list[Path]:
 
 
 def _with_weights(source: ModelSource) -> ModelSource:
-    if not source.weight_files():
+    files = source.all_weight_files()
+    if not (source.weight_files() and files[-1].exists()):
         if source.manifest and not source.manifest.is_finished:
             raise InputError(source.name, "training stopped before its first checkpoint; run it again")
-        raise InputError(source.name, f"the model has no weights: {WEIGHTS} is missing")
+        missing = DIFFERENCE if source.base else WEIGHTS
+        raise InputError(source.name, f"the model has no weights: {missing} is missing")
     return source
 
 
 def _find(model: StrPath, is_gliner: bool = False) -> ModelSource:
     name = os.fspath(model)
-    folder = Path(name).resolve() if Path(name).exists() else _fetched(name)
+    if Path(name).exists():
+        return _opened(name, Path(name).resolve(), is_gliner)
+    return _opened(name, PACKAGED / name if is_packaged(name) else _fetched(name), is_gliner)
+
+
+def is_packaged(name: str) -> bool:
+    return name in {folder.name for folder in PACKAGED.glob("*/")}
+
+
+def _opened(name: str, folder: Path, is_gliner: bool = False) -> ModelSource:
     manifest = ModelManifest.load(folder) if (folder / MANIFEST).exists() else None
     if is_gliner and not (folder / _GLINER_SETTINGS).exists():
         raise InputError(name, f"this is no GLiNER model, so {option('types')} cannot choose its types")
@@ -151,7 +199,11 @@ def _find(model: StrPath, is_gliner: bool = False) -> ModelSource:
         raise InputError(name, "this is not a model folder: there is no config.json in it")
     if config.get(NEEDS_MANIFEST) and not manifest:
         raise InputError(name, f"its {MANIFEST} is missing; copy the model's whole folder again")
-    return ModelSource(name, folder, config, manifest)
+    base = None
+    if pinned := config.get(BASE):
+        whole = _fetched(str(pinned))
+        base = ModelSource(str(pinned), whole, read_settings(whole / "config.json"), None)
+    return ModelSource(name, folder, config, manifest, base)
 
 
 def read_settings(path: Path) -> dict[str, Any]:
@@ -175,6 +227,8 @@ def _fetched(name: str) -> Path:
 
 
 def _looks_whole(folder: Path) -> bool:
+    if (folder / DIFFERENCE).exists():
+        return (folder / "config.json").exists()
     has_vocabulary = any(any(folder.glob(pattern)) for pattern in ["tokenizer.json", *_VOCABULARIES])
     has_settings = all((folder / name).exists() for name in ("config.json", "tokenizer_config.json"))
     return has_vocabulary and has_settings and bool(_weight_files(folder))
@@ -183,7 +237,7 @@ def _looks_whole(folder: Path) -> bool:
 def _download(name: str) -> Path:
     from huggingface_hub import errors, snapshot_download
 
-    patterns = [*_SETTINGS, *_VOCABULARIES, MANIFEST, GAZETTEER, f"{LEXICON}/*", f"{SENTENCES}/*"]
+    patterns = [*_SETTINGS, *_VOCABULARIES, MANIFEST, DIFFERENCE, GAZETTEER, f"{LEXICON}/*", f"{SENTENCES}/*"]
     repository, _, revision = name.partition("@")
     fetch = partial(snapshot_download, repository, revision=revision or None)
     log.info(f"Fetching the model {repository}.")

@@ -63,7 +63,7 @@ def _load(source: ModelSource) -> tuple[Callable[..., Any], bool]:
 
 def _description(source: ModelSource) -> str:
     """The text of tokenizer.json, or what it would be for a model that has only a vocabulary."""
-    folder = source.folder
+    folder = source.whole_folder
     if (folder / "tokenizer.json").exists():
         return (folder / "tokenizer.json").read_text("utf-8")
     if (folder / "vocab.txt").exists():

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gritner.errors import InputError, require
+from gritner.model.difference import changed
 from gritner.model.source import HINT_PROJECTION, ModelSource
 from gritner.model.windows import Batch
 
@@ -22,16 +23,24 @@ def has_gpu() -> bool:
 
 def load_classifier(source: ModelSource, **settings: Any) -> Any:
     """`settings` override those of config.json. An encoder gets a new head."""
-    require("torch", "torch")
+    torch = require("torch", "torch")
     transformers = require("transformers", "torch")
     transformers.logging.disable_progress_bar()
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()  # It would list the new head, and our own weights.
     try:
-        # Half precision would let the shape of a batch change a close decision.
-        return transformers.AutoModelForTokenClassification.from_pretrained(
-            source.folder, dtype="float32", trust_remote_code=False, **settings
+        config = transformers.AutoConfig.from_pretrained(source.folder, trust_remote_code=False, **settings)
+        model = transformers.AutoModelForTokenClassification.from_pretrained(
+            source.whole_folder,
+            config=config,
+            dtype="float32",  # Half precision would let the shape of a batch change a close decision.
+            trust_remote_code=False,
+            ignore_mismatched_sizes=source.base is not None,  # The difference has the head.
         )
+        difference = source.difference()
+        for name, weight in model.state_dict().items() if difference else ():
+            weight.copy_(torch.from_numpy(changed(name, weight.numpy, difference)))
+        return model
     except Exception as error:  # Its loaders raise their own kinds.
         raise InputError(source.name, f"the model cannot be loaded ({error})") from error
     finally:

@@ -7,7 +7,7 @@ from typing import Any
 
 from gritner.errors import GritnerError, check_choice, option
 from gritner.model.manifest import ModelManifest, Retrieval
-from gritner.model.source import SENTENCES, ModelSource
+from gritner.model.source import PACKAGED, SENTENCES, ModelSource
 from gritner.model.windows import Window, WindowCutter
 from gritner.research.context import (
     ContextFinder,
@@ -30,9 +30,10 @@ MAX_CRF_RATE = 0.05
 
 
 def paper_run(settings: TrainSettings, paper: PaperSettings, data: Data) -> Run:
-    if settings.fast or settings.typos or settings.repair:
+    if settings.fast or settings.typos or settings.repair or settings.rank:
         raise GritnerError(
-            f"The paper's recipe has no {option('fast')}, {option('typos')} or {option('repair')}."
+            f"The paper's recipe has no {option('fast')}, {option('typos')}, {option('repair')} "
+            f"or {option('rank')}."
         )
     plain = replace(settings, without=PARTS)
     if paper.retriever is None:
@@ -49,7 +50,12 @@ def paper_run(settings: TrainSettings, paper: PaperSettings, data: Data) -> Run:
     return replace(run, recipe=replace(run.recipe, name=name), views=views, depends_on=depends_on)
 
 
-def _paper_recipe(settings: TrainSettings, source: ModelSource, language: str, words: int) -> Recipe:
+def _paper_recipe(settings: TrainSettings, source: ModelSource, language: str | None, words: int) -> Recipe:
+    if source.folder.parent == PACKAGED:
+        raise GritnerError(
+            f"The model {source.name} has learnt from clean labelled text, which the paper's setting rules "
+            f"out. Choose another {option('encoder')}."
+        )
     whole = replace(settings, layers=settings.layers or source.layers, freeze=settings.freeze or 0)
     recipe = default_recipe(whole, source, language, words)
     return replace(
@@ -84,7 +90,7 @@ class RetrievalViews(Views):
 
     def set_up(self, folder: Path, manifest: ModelManifest, train: list[Sentence]) -> ModelManifest:
         if self.retrieval.retriever == "self":
-            write_own_sentences(folder / SENTENCES, (one.text for one in train), manifest.language)
+            write_own_sentences(folder / SENTENCES, (one.text for one in train), manifest.language or "en")
         return replace(manifest, retrieval=self.retrieval)
 
     def prepare(self, folder: Path, train: list[Sentence], dev: list[Sentence]) -> None:

@@ -14,7 +14,7 @@ def model_card(manifest: ModelManifest, report: Report, run: Run) -> str:
     parts = [part for part in recipe.parts if part != "names" or manifest.names]
     facts = {
         "Types": ", ".join(run.tag_set.types),
-        "Language": recipe.language,
+        "Language": recipe.language or "detected for each text",
         "Encoder": f"{recipe.encoder}, {recipe.layers} layers, with a CRF",
         "Recipe": recipe.name or ", ".join(parts) or "plain",
         "Labels": report.labels,
@@ -39,7 +39,7 @@ def model_card(manifest: ModelManifest, report: Report, run: Run) -> str:
             f"| {view} | {row['precision']:.2f} | {row['recall']:.2f} | {row['f1']:.2f} |"
             for view, row in report.scores.items()
         ]
-    if manifest.repair or (retrieval and retrieval.retriever == "self"):
+    if (manifest.repair and manifest.language) or (retrieval and retrieval.retriever == "self"):
         lines += [
             "",
             "This folder holds words or sentences of the training text. Share it with that in mind.",

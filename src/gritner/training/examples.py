@@ -127,7 +127,8 @@ class ExampleMaker:
         meant = [[source.repaired(word.start, word.end).strip() for word in one] for one in reading.sentences]
         alphabet = alphabet_of("".join(chain.from_iterable(meant)))
         copy = Document.from_tokens(
-            [add_typos(word, level, rng, alphabet) or "-" for word in one] for one in meant
+            ([add_typos(word, level, rng, alphabet) or "-" for word in one] for one in meant),
+            language=source.language,
         )
         return [
             Sentence(copy, tokens, [], self.tag_set.word_targets(sentence, words))

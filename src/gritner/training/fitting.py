@@ -14,12 +14,11 @@ from gritner.errors import option
 from gritner.model.calibration import UNCALIBRATED, Calibration
 from gritner.model.classifier import Classifier
 from gritner.model.manifest import ModelManifest, Report
-from gritner.model.source import LEXICON, find_model
+from gritner.model.source import find_model
 from gritner.model.windows import WindowCutter
 from gritner.parallel import usable_cores
 from gritner.progress import log
 from gritner.recognition.hints import HintFeatures
-from gritner.repairing.adaptation import adapted_repairer
 from gritner.storage import StrPath, replacing
 from gritner.training.card import NOT_ACCURACY, model_card
 from gritner.training.checkpoints import STATE, is_resumable
@@ -27,10 +26,11 @@ from gritner.training.corpus import hold_out, some_of, word_count
 from gritner.training.evaluation import DevRun
 from gritner.training.examples import ExampleMaker
 from gritner.training.folder import set_up
+from gritner.training.languages import repair_of
 from gritner.training.loop import MIN_DEV_WORDS, Loop
 from gritner.training.network import Network
 from gritner.training.run import Run
-from gritner.words import RepairFunction, as_written
+from gritner.words import RepairFunction
 
 TARGETS = "training-targets.npy"
 FINISHING_SHARE = 0.05  # Of the time allowed, what is kept for calibrating and scoring.
@@ -55,7 +55,7 @@ def fit(run: Run, output: StrPath, started: float) -> dict[str, Any]:
                 network.save_settings(draft)
                 set_up(draft, run)
         manifest = ModelManifest.load(folder)
-        repair = adapted_repairer(folder / LEXICON, ()).read if manifest.repair else as_written
+        repair = repair_of(folder, manifest)
         _add_targets(run, folder / TARGETS, repair)
         run.views.prepare(folder, run.train, run.dev)
     hints = HintFeatures.of(replace(run.source, folder=folder, manifest=manifest))

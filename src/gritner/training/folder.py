@@ -21,12 +21,12 @@ MIN_ADAPTED_WORDS = 500
 
 def set_up(folder: Path, run: Run) -> None:
     source, recipe, kb = run.source, run.recipe, KnowledgeBase(run.kb) if run.kb else None
-    for path in source.tokenizer_files():
+    for path in () if recipe.rank else source.tokenizer_files():
         shutil.copyfile(path, folder / path.name)
     lexicon_key = None
-    if "repair" in recipe.parts:
+    if "repair" in recipe.parts and recipe.language:
         lexicon_key = kb.lexicon_key if kb else source.manifest.knowledge_base if source.manifest else None
-        _write_lexicon(folder / LEXICON, source, recipe, kb, run.train)
+        _write_lexicon(folder / LEXICON, source, recipe, recipe.language, kb, run.train)
         if kb and kb.manifest.names and {"hints", "names"} <= set(recipe.parts):
             Gazetteer.of(stored_names(kb.path)).save(folder / GAZETTEER)
     if source.manifest and source.manifest.names:  # Its hints were learnt for these.
@@ -45,15 +45,20 @@ def set_up(folder: Path, run: Run) -> None:
 
 
 def _write_lexicon(
-    folder: Path, source: ModelSource, recipe: Recipe, kb: KnowledgeBase | None, train: list[Sentence]
+    folder: Path,
+    source: ModelSource,
+    recipe: Recipe,
+    language: str,
+    kb: KnowledgeBase | None,
+    train: list[Sentence],
 ) -> None:
     """A copy, so that the model tags alike wherever it goes, and whatever becomes of the original."""
     if kb:
         original = kb.lexicon_folder
-    elif source.manifest and source.manifest.repair and source.manifest.language == recipe.language:
+    elif source.manifest and source.manifest.repair and source.manifest.language == language:
         original = source.folder / LEXICON
     else:
-        original = builtin_lexicon(recipe.language).folder
+        original = builtin_lexicon(language).folder
     shutil.copytree(original, folder, copy_function=shutil.copyfile)
     text = some_of(train, ADAPTED_WORDS_A_MINUTE * recipe.minutes) if recipe.minutes else train
     words = sum(word.isalpha() for sentence in text for word in sentence.words)

@@ -13,7 +13,6 @@ from accelerate import Accelerator
 
 from gritner.errors import GritnerError, option
 from gritner.model.decoding import Decoder
-from gritner.model.source import WEIGHTS
 from gritner.progress import LOG_SECONDS, log
 from gritner.training.checkpoints import load_state, save_state
 from gritner.training.corpus import Sentence, some_of, word_count
@@ -189,7 +188,7 @@ class Loop:
             state.history.append({"minutes": round(self.seconds / 60, 2), "words": state.words, "dev_f1": f1})
             log.info(f"{self._measure} at {state.progress:.0%}: {f1:.2f}")
         if is_best:
-            self._network.save_weights(self._folder / WEIGHTS)
+            self._network.save_weights(self._folder)
         state.seconds = self.seconds
         save_state(self._folder, self._network, self._optimizer, state)
 

@@ -10,8 +10,18 @@ from torch import Tensor, nn
 
 from gritner.errors import GritnerError, option
 from gritner.model import onnx_engine
+from gritner.model.difference import DOWN, UP, combined
 from gritner.model.encoder import Encoder
-from gritner.model.source import HINT_PROJECTION, HINT_TABLE, NEEDS_MANIFEST, TRANSITIONS, ModelSource
+from gritner.model.source import (
+    BASE,
+    DIFFERENCE,
+    HINT_PROJECTION,
+    HINT_TABLE,
+    NEEDS_MANIFEST,
+    TRANSITIONS,
+    WEIGHTS,
+    ModelSource,
+)
 from gritner.model.torch_engine import changed_input, has_gpu, layers_of, load_classifier
 from gritner.model.windows import Batch
 from gritner.parallel import usable_cores
@@ -29,7 +39,7 @@ class Network(nn.Module):
     def __init__(self, source: ModelSource, tags: list[str], recipe: Recipe) -> None:
         super().__init__()
         self.recipe, self._is_new = recipe, not (is_tagger(source) and set(tags) <= set(source.tags))
-        self.model = _classifier(source, tags, recipe.layers)
+        self._source, self.model = source, _classifier(source, tags, recipe.layers)
         self.crf = Crf(tags)
         layers = layers_of(self.model)
         if not layers and (recipe.frozen or recipe.hint_layer is not None):
@@ -49,6 +59,10 @@ class Network(nn.Module):
         self._lower: Encoder | None = None
         if recipe.frozen is not None:
             self._freeze(source, layers[: recipe.frozen])
+        if recipe.rank:
+            for module in list(self.model.base_model.modules()):
+                if isinstance(module, nn.Linear) and module.weight.requires_grad:
+                    _add_low_rank(module, recipe.rank)
 
     def _freeze(self, source: ModelSource, layers: Any) -> None:
         for module in (
@@ -117,15 +131,34 @@ class Network(nn.Module):
         return {name: values for name, values in own.items() if values is not None}
 
     def save_settings(self, folder: Path) -> None:
-        self.model.config.update({"architectures": [type(self.model).__name__], NEEDS_MANIFEST: True})
+        base = self._source.pinned_name if self.recipe.rank else None
+        self.model.config.update(
+            {"architectures": [type(self.model).__name__], NEEDS_MANIFEST: True, BASE: base}
+        )
         self.model.config.save_pretrained(folder)
 
-    def save_weights(self, path: Path) -> None:
-        weights = self.model.state_dict() | self._own_weights()
+    def _difference(self) -> dict[str, Tensor]:
+        learnt = {name: one for name, one in self.model.named_parameters() if one.requires_grad}
+        arrays = {name: one.detach().cpu().numpy() for name, one in (learnt | self._own_weights()).items()}
+        both = combined(self._source.difference(), arrays)
+        return {name: torch.from_numpy(one).half() for name, one in both.items()}
+
+    def save_weights(self, folder: Path) -> None:
+        path = folder / (DIFFERENCE if self.recipe.rank else WEIGHTS)
+        weights = self._difference() if self.recipe.rank else self.model.state_dict() | self._own_weights()
         with writing_tensors(path), replacing(path) as draft:
             save_file(
                 {name: one.detach().contiguous() for name, one in weights.items()}, draft, {"format": "pt"}
             )
+
+
+def _add_low_rank(layer: nn.Linear, rank: int) -> None:
+    """The layer's weight stays fixed, and a product of two thin matrices is learnt beside it, from zero."""
+    layer.weight.requires_grad_(False)
+    down, up = nn.Linear(layer.in_features, rank).weight, nn.Parameter(torch.zeros(layer.out_features, rank))
+    layer.register_parameter(DOWN, down)
+    layer.register_parameter(UP, up)
+    layer.register_forward_hook(lambda _, given, output: output + given[0] @ down.T @ up.T)
 
 
 def padded(rows: Tensor, mask: Tensor) -> Tensor:

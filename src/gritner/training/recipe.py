@@ -18,6 +18,7 @@ ENCODERS = {  # By whether the model is the small one, and the text is in Englis
 FAST_LAYERS = 3
 TYPOS = 0.3
 HEAD_RATE = 1e-3
+LOW_RANK_RATIO = 10  # A difference of low rank takes this much larger steps.
 CRF_RATIO, MAX_CRF_RATE = 5000, 0.02  # The ratio is to the encoder's rate.
 
 
@@ -34,9 +35,10 @@ class Recipe:
     crf_rate: float
     head_rate: float  # For a new head.
     seed: int
-    language: str
+    language: str | None  # With none, it is detected for each text.
     scope: str
     checkpoints: int
+    rank: int | None = None  # If only a difference from the encoder is learnt.
     name: str | None = None  # For the card, if this is not our own recipe.
     dropout_from_epoch: int = 1  # Text seen once needs no dropout.
     soft_labels: bool = False  # See `objectives.label_loss`.
@@ -50,8 +52,13 @@ class Recipe:
         return replace(self, parts=tuple(part for part in self.parts if part != "balance"))
 
 
-def default_recipe(settings: TrainSettings, source: ModelSource, language: str, words: int) -> Recipe:
-    rate = settings.learning_rate or _default_rate(source)
+def default_recipe(settings: TrainSettings, source: ModelSource, language: str | None, words: int) -> Recipe:
+    if settings.rank and not source.pinned_name:
+        raise GritnerError(
+            f"A difference holds only while its encoder stays the same, so {option('rank')} needs an encoder "
+            f"from the hub, or one that is itself a difference. {source.name} is neither."
+        )
+    rate = settings.learning_rate or _default_rate(source) * (LOW_RANK_RATIO if settings.rank else 1)
     return Recipe(
         public_name(source.name),
         *_depths(settings, source),
@@ -66,6 +73,7 @@ def default_recipe(settings: TrainSettings, source: ModelSource, language: str, 
         language=language,
         scope=settings.scope,
         checkpoints=settings.checkpoints,
+        rank=settings.rank,
     )
 
 

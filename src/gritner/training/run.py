@@ -10,19 +10,19 @@ import numpy as np
 
 from gritner.errors import GritnerError, option, require
 from gritner.formats.options import LabelledInputs, ReadOptions
-from gritner.language import text_language
 from gritner.model.manifest import AS_GIVEN
 from gritner.model.source import ModelSource, find_encoder
 from gritner.settings import TrainSettings
 from gritner.storage import StrPath
 from gritner.training.checking import check_data
 from gritner.training.corpus import Sentence, TagSet, read_checked, read_sentences, word_count
+from gritner.training.languages import run_language
 from gritner.training.recipe import ENCODERS, Recipe, default_recipe
 from gritner.training.views import Views
 from gritner.words import RepairFunction
 
 Labeller = Callable[[list[Sentence], RepairFunction], np.ndarray]  # Gives [tokens, tags].
-MakeRecipe = Callable[[TrainSettings, ModelSource, str, int], Recipe]
+MakeRecipe = Callable[[TrainSettings, ModelSource, str | None, int], Recipe]
 
 
 class Data(NamedTuple):
@@ -87,9 +87,11 @@ def require_training() -> None:
 def planned_run(settings: TrainSettings, data: Data, make_recipe: MakeRecipe = default_recipe) -> Run:
     if settings.kb is not None and "repair" not in settings.parts:
         raise GritnerError(f"{option('kb')} serves repair or retrieval, and this run has neither.")
-    language, labelled = text_language(settings), data.train + (data.checked or [])
+    labelled = data.train + (data.checked or [])
     check_data(labelled, data.dev)
     require_training()
-    source = find_encoder(settings.encoder or ENCODERS[settings.fast, language == "en"])
+    start = find_encoder(settings.encoder) if settings.encoder else None
+    language = run_language(settings, start, labelled)
+    source = start or find_encoder(ENCODERS[settings.fast, language == "en"])
     recipe = make_recipe(settings, source, language, word_count(data.train))
     return Run(source, recipe, TagSet.of(labelled), data.train, data.dev or [], settings.kb)

@@ -1,4 +1,4 @@
-"""Hardening: a run whose targets are a model's own tags, for text that has no labels."""
+"""Runs whose targets are a model's own tags: for text that has no labels, or for types that it lacks."""
 
 from dataclasses import asdict, replace
 from itertools import chain
@@ -11,15 +11,16 @@ from gritner.formats.base import Notes
 from gritner.formats.options import Inputs, ReadOptions
 from gritner.formats.reading import documents_in
 from gritner.formats.spans import tag_tokens
-from gritner.language import text_language
+from gritner.language import fixed_language
 from gritner.model.source import ModelSource, find_encoder
 from gritner.parallel import batched
 from gritner.pipeline import model_tagger
 from gritner.progress import log
-from gritner.settings import RunSettings, TagSettings, TrainSettings
+from gritner.settings import DEFAULT_MODEL, RunSettings, TagSettings, TrainSettings
 from gritner.tagger import Tagger
-from gritner.training.corpus import Sentence, TagSet, as_documents, sentences_in, word_count
-from gritner.training.recipe import ENCODERS, default_recipe, public_name
+from gritner.training.corpus import Sentence, TagSet, as_documents, sentences_in, types_of, word_count
+from gritner.training.languages import run_language
+from gritner.training.recipe import ENCODERS, default_recipe, is_tagger, public_name
 from gritner.training.run import Run, require_training
 from gritner.words import RepairFunction
 
@@ -33,9 +34,10 @@ def hardening_run(teacher: ModelSource, text: Inputs, settings: RunSettings, rea
         raise GritnerError(
             f"{option('encoder')} names the small model's start, so it goes with {option('fast', True)}."
         )
-    language = text_language(settings, teacher)
     limit = settings.minutes * WORDS_A_MINUTE[settings.fast] if settings.minutes else float("inf")
-    sentences = _first_sentences(text, replace(reading, language=language, ignore_labels=True), limit)
+    reading = replace(reading, language=fixed_language(settings, teacher), ignore_labels=True)
+    sentences = _first_sentences(text, reading, limit)
+    language = run_language(settings, teacher, sentences)
     require_training()
     source = find_encoder(settings.encoder or ENCODERS[True, language == "en"]) if settings.fast else teacher
     training = TrainSettings(
@@ -52,6 +54,35 @@ def hardening_run(teacher: ModelSource, text: Inputs, settings: RunSettings, rea
     recipe = default_recipe(training, source, language, word_count(sentences))
     labels = f"model-labelled by {public_name(teacher.name)}"
     return Run(source, recipe, tag_set, sentences, [], settings.kb, labels, labeller)
+
+
+def keeping_types(run: Run) -> Run:
+    """The model that the run starts from labels its own types, in words that the data leaves unlabelled."""
+    teacher, given = run.source, run.tag_set
+    if not is_tagger(teacher):
+        raise GritnerError(
+            f"{teacher.name} has no types to keep. Give {option('keep_types', True)} a tagger as "
+            f"{option('encoder')}, such as {DEFAULT_MODEL}."
+        )
+    kept = sorted({label for _, label in map(split_tag, teacher.tags) if label} - set(given.types))
+    tag_set = TagSet([*given.types, *kept])
+
+    def labeller(sentences: list[Sentence], repair: RepairFunction) -> np.ndarray:
+        tags = tag_set.one_hot(chain.from_iterable(one.tags for one in sentences))
+        taught = _evidence(model_tagger(teacher, TagSettings(), repair=repair), sentences, tag_set)
+        return _beside(tags, taught, tag_set.classes(f"B-{label}" for label in kept))
+
+    labels = f"as given, and {', '.join(kept)} model-labelled by {public_name(teacher.name)}"
+    return replace(run, tag_set=tag_set, labeller=labeller, labels=labels) if kept else run
+
+
+def _beside(given: np.ndarray, taught: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """The given evidence, and the teacher's for its entities of a kept type that cross no given one."""
+    tags, is_given = taught.argmax(axis=1), given[:, 0] == 0
+    entities = np.cumsum(tags % 2)  # Each B starts the next.
+    crossed = entities[is_given & (tags > 0)]
+    is_kept = np.isin(types_of(tags), kept) & ~np.isin(entities, crossed)
+    return np.where(is_kept[:, None], taught, given)
 
 
 def _first_sentences(text: Inputs, reading: ReadOptions, limit: float) -> list[Sentence]:
