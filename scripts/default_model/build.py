@@ -1,0 +1,100 @@
+"""Build the default model from public data, and put it in src/gritner/models/default with its card.
+
+    PYTHONPATH=benchmarks python scripts/default_model/build.py --wikipedia FILE --work FOLDER
+
+It needs git, Tesseract, the dev and train extras, and spaCy's en_core_web_trf. On two cores it takes about an
+hour and a half. Run the same command again to resume.
+"""
+
+import logging
+import shutil
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import calibrating
+import mixture
+import sources
+from common import options
+from teaching import TAGS
+
+from gritner.model.manifest import ModelManifest
+from gritner.model.masked import LANGUAGE_MODEL
+from gritner.model.source import DIFFERENCE, PACKAGED, find_encoder
+from gritner.settings import TrainSettings
+from gritner.storage import MANIFEST
+from gritner.training.corpus import word_count
+from gritner.training.recipe import default_recipe
+from gritner.training.run import Run, require_training
+
+# The mixture has its noise already. Repair's language model is this encoder too, so users download only one.
+SETTINGS = TrainSettings(
+    layers=9, freeze=4, rank=32, learning_rate=6e-4, epochs=1, without=["typos", "balance"], checkpoints=1
+)
+LANGUAGES = ["en", "de", "fr", "es", "it", "nl", "pt"]  # Those with figures in docs/results.md.
+DEV_WORDS = 8000
+CARD = """# The default model of gritner
+
+It finds people (PER), places (LOC), organisations (ORG) and other names (MISC) in text of many kinds and
+languages. [The results](../../../../docs/results.md) give its scores and how they were measured.
+
+It is a difference of rank {recipe[rank]} from the first {recipe[layers]} layers of `{recipe[encoder]}`,
+with a CRF. `scripts/default_model/build.py` trained it on {words:,} words from the sources below. Some were
+read more than once, with other names, in other letter case, with typos or through OCR. The sources that gave
+only text were model-labelled by the two teachers. The threshold and temperatures were fitted on dev data,
+which included parts of CoNLL-03, Tweebank and hipe2020. No weight learnt from those three, although the
+teacher `dslim/bert-base-NER` learnt from CoNLL-03.
+
+| Source | Made by | Licence |
+| --- | --- | --- |
+{sources}
+"""
+
+
+def train(folder: Path, work: Path, wikipedia: Path, minutes: float | None) -> None:
+    sentences = mixture.training_sentences(work, wikipedia)
+    require_training()
+    from gritner.training.fitting import fit
+
+    source = find_encoder(LANGUAGE_MODEL)
+    recipe = default_recipe(replace(SETTINGS, minutes=minutes), source, None, word_count(sentences))
+    dev = [one for passage in mixture.held_out(work)["germeval"] for one in passage]  # It labels every type.
+    fit(
+        Run(source, recipe, TAGS, sentences, dev, None, "people's labels, and model-labelled text"),
+        folder,
+        time.monotonic(),
+    )
+
+
+def card(manifest: ModelManifest) -> str:
+    listed = [(f"{one.title} (`{one.repository}`)", one.credit, one.licence) for one in sources.ALL]
+    rows = "\n".join(f"| {' | '.join(row)} |" for row in listed + sources.OTHERS)
+    words = int(round(manifest.report.words * manifest.report.epochs, -4))
+    return CARD.format(recipe=manifest.recipe, words=words, sources=rows)
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("--work", type=Path, required=True, help="a folder for downloads and checkpoints")
+    parser.add_argument(
+        "--wikipedia", type=Path, required=True, help="English articles, as gritner reads them"
+    )
+    parser.add_argument("--minutes", type=float, help="fit the training into this time")
+    arguments = parser.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    folder, shipped = arguments.work / "model", PACKAGED / "default"
+    if not ((folder / MANIFEST).exists() and ModelManifest.load(folder).is_finished):
+        train(folder, arguments.work, arguments.wikipedia, arguments.minutes)
+    fields = calibrating.scored(folder, calibrating.dev_fields(arguments.data, arguments.work, DEV_WORDS))
+    calibration, manifest = calibrating.best_calibration(fields), ModelManifest.load(folder)
+    for name, field in fields.items():
+        print("{}: F1 {:.1f}, calibration error {:.3f}".format(name, *field.measured(calibration)))
+    shipped.mkdir(parents=True, exist_ok=True)
+    for name in (DIFFERENCE, "config.json"):
+        shutil.copyfile(folder / name, shipped / name)
+    replace(manifest, calibration=calibration, languages=LANGUAGES, report=None).save(shipped)
+    (shipped / "README.md").write_text(card(manifest), "utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,99 @@
+"""How much of each source the model reads, and in which forms."""
+
+import random
+import zlib
+from collections.abc import Iterator
+from itertools import count, groupby
+from pathlib import Path
+
+import layouts
+import sources
+import teaching
+import variation
+from conventions import labelled_sets
+from variation import PRINTED, TYPED, Line
+
+from gritner.parallel import batched
+from gritner.training.corpus import Sentence, word_count
+
+# Thousands of words. A set that is smaller is read again, with other names and other noise.
+WORDS = {"web": 250, "news": 70, "wikipedia": 100, "novels": 25, "uner": 70, "wikigold": 65}
+WORDS |= {"wnut": 85, "wnut dev": 35, "tweets": 105, "germeval": 150, "portuguese": 55, "danish": 30}
+WORDS |= {"newseye de": 70, "newseye fr": 100, "newseye sv": 10, "sonar": 30}
+WORDS |= {"europeana de": 60, "europeana fr": 60, "europeana nl": 20}
+LAYOUT_WORDS, SCANNED_WORDS = 50_000, 24_000
+SINGLE_SENTENCES = {"wnut", "wnut dev", "tweets", "germeval"}  # Their neighbours are from other texts.
+HELD_OUT = {"uner": 4, "wnut dev": 4, "germeval": 7}  # One passage in so many is kept for dev scores.
+PASSAGE_WORDS = 120
+PLAIN_SHARE = 0.35  # Of sentences with no name in old newspapers and the smaller languages, those that stay.
+RUN_ON = 0.08  # The share of typed passages.
+RENAMED = (0.1, 0.55)  # The share of passages, in the first reading and in later ones.
+
+Passage = list[Sentence]
+
+
+def _passages(name: str, sentences: list[Sentence]) -> list[Passage]:
+    size = 1 if name in SINGLE_SENTENCES else PASSAGE_WORDS
+    documents = (own for _, own in groupby(sentences, lambda one: id(one.document)))
+    return [part for own in documents for part in batched(own, size, lambda one: len(one.tokens))]
+
+
+def _is_held_out(name: str, passage: Passage) -> bool:
+    return name in HELD_OUT and not zlib.crc32(passage[0].text.encode()) % HELD_OUT[name]
+
+
+def held_out(work: Path) -> dict[str, list[Passage]]:
+    sets = labelled_sets(work)
+    return {
+        name: [one for one in _passages(name, sets[name]) if _is_held_out(name, one)] for name in HELD_OUT
+    }
+
+
+def _varied(name: str, sentences: list[Sentence], rng: random.Random) -> Iterator[Passage]:
+    language, is_printed = sentences[0].document.language, name.startswith(("newseye", "sonar", "europeana"))
+    if is_printed or language in ("pt", "da"):
+        sentences = [one for one in sentences if one.spans or rng.random() < PLAIN_SHARE]
+    passages = [one for one in _passages(name, sentences) if not _is_held_out(name, one)]
+    renamer = variation.Renamer([sentence for one in passages for sentence in one])
+    styles = PRINTED if is_printed else TYPED
+    for reading in count():
+        for own in rng.sample(passages, len(passages)):
+            [style] = rng.choices(list(styles), list(styles.values()))
+            is_renamed = rng.random() < RENAMED[reading > 0]
+            lines = [Line(one.words, one.targets) for one in own]
+            lines = [renamer(line, language, rng) for line in lines] if is_renamed else lines
+            lines = [style(line, rng) for line in lines] if style else lines
+            if rng.random() < RUN_ON and not is_printed:
+                yield variation.passage(variation.run_on(lines), language)
+            else:
+                yield variation.passage(lines, language) if style or is_renamed else variation.as_written(own)
+
+
+def _laid_out(work: Path, rng: random.Random) -> Iterator[Passage]:
+    teams = sources.TEAMS.file(work, "data/dictionaries/sports.sports_team").read_text("utf-8").splitlines()
+    for lines, language in layouts.blocks([one for one in teams if 0 < len(one.split()) < 4], rng):
+        style = rng.choice([None] * 7 + [variation.capitals] * 2 + [variation.lower_case])
+        yield variation.passage([style(line, rng) for line in lines] if style else lines, language)
+
+
+def _scanned(sentences: list[Sentence], rng: random.Random) -> Iterator[Passage]:
+    sure = [one for one in sentences if one.spans and ((one.targets > 0).sum(axis=1) == 1).all()]
+    parts = batched(rng.sample(sure, len(sure)), SCANNED_WORDS // 3, lambda one: len(one.tokens))
+    for level, part in zip((2, 3, 4), parts, strict=False):
+        for lines in batched(variation.scanned(part, level), PASSAGE_WORDS, lambda line: len(line.words)):
+            yield variation.passage(lines, "en")
+
+
+def training_sentences(work: Path, wikipedia: Path) -> list[Sentence]:
+    sets = labelled_sets(work) | {
+        "web": teaching.taught("web", teaching.web_text(work), 120_000, work),
+        "news": teaching.taught("news", teaching.news_and_speech(work), 40_000, work),
+        "wikipedia": teaching.taught("wikipedia", teaching.wikipedia(wikipedia), 60_000, work),
+        "novels": teaching.taught("novels", teaching.novels(work), 20_000, work),
+    }
+    rng, passages = random.Random(0), []
+    for name, thousands in WORDS.items():
+        passages += next(batched(_varied(name, sets[name], rng), 1000 * thousands, word_count))
+    passages += next(batched(_laid_out(work, rng), LAYOUT_WORDS, word_count))
+    passages += _scanned(sets["novels"] + sets["news"] + sets["wikigold"], rng)
+    return [sentence for one in passages for sentence in one]
