@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from gritner.model import onnx_engine
+from gritner.model.exported_engine import ExportedEngine
 from gritner.model.source import HINT_TABLE, ModelSource
 from gritner.model.torch_engine import TorchEngine, has_gpu
 from gritner.model.windows import Batch, Window, WindowCutter, batch_windows
@@ -33,12 +34,15 @@ class Encoder:
         self.source = source
         self.cutter = WindowCutter(source)
         self._hint_table = source.own_weight(HINT_TABLE)
+        sample = [self._hinted(batch, None) for batch in batch_windows(self.cutter.cut(SAMPLE), 1)]
+        gpu = bool(source.weight_files()) and has_gpu()
         self.engine: Engine
-        if (gpu := has_gpu()) or not onnx_engine.can_run(source):
-            self.engine = TorchEngine(source, gpu, layers)
-        else:
-            sample = [self._hinted(batch, None) for batch in batch_windows(self.cutter.cut(SAMPLE), 1)]
+        if not gpu and onnx_engine.can_run(source):
             self.engine = onnx_engine.OnnxEngine(source, threads, sample, layers)
+        elif not gpu and layers is None and source.export:
+            self.engine = ExportedEngine(source, source.export, threads, sample[0])
+        else:
+            self.engine = TorchEngine(source, gpu, layers)
 
     def outputs(
         self,

@@ -31,6 +31,8 @@ NEWS_MODEL = "dslim/bert-base-NER"
 _GLINER_SETTINGS = "gliner_config.json"
 _SETTINGS = ["config.json", _GLINER_SETTINGS, "tokenizer*", "special_tokens_map.json", "added_tokens.json"]
 _VOCABULARIES = ["vocab.*", "merges.txt", "*.model"]
+_EXPORTS = ("model.onnx", "onnx/model.onnx")  # A model's own graph, which may have its weights beside it.
+GRAPH_FAMILIES = {"bert", "distilbert", "roberta", "xlm-roberta", "camembert"}  # We write these graphs.
 _WEIGHT_FILES = (WEIGHTS, "pytorch_model.bin")  # In order of preference. Either may come in shards.
 
 
@@ -82,7 +84,13 @@ class ModelSource:
         return _weight_files(self.whole_folder)
 
     def all_weight_files(self) -> list[Path]:
-        return [*self.weight_files(), *([self.folder / DIFFERENCE] if self.base else [])]
+        others = [self.folder / DIFFERENCE] if self.base else filter(None, [self.export])
+        return [*self.weight_files(), *others]
+
+    @property
+    def export(self) -> Path | None:
+        """The classifier as its maker exported it to ONNX. That would lack what our own models add."""
+        return None if self.manifest else _export(self.folder)
 
     def difference(self) -> dict[str, np.ndarray]:
         """See `model/difference.py`."""
@@ -140,7 +148,7 @@ def find_model(model: StrPath | None) -> ModelSource:
             f"its tags ({', '.join(source.tags[:5])}) do not say which words are outside any entity; "
             "name them O, B-PER, I-PER and so on under id2label in its config.json",
         )
-    return _with_weights(source)
+    return source if source.export else _with_weights(source)
 
 
 def find_tagger(settings: TagSettings) -> ModelSource:
@@ -167,6 +175,10 @@ def _weight_files(folder: Path) -> list[Path]:
     return []
 
 
+def _export(folder: Path) -> Path | None:
+    return next((folder / name for name in _EXPORTS if (folder / name).is_file()), None)
+
+
 def _with_weights(source: ModelSource) -> ModelSource:
     files = source.all_weight_files()
     if not (source.weight_files() and files[-1].exists()):
@@ -182,6 +194,11 @@ def _find(model: StrPath, is_gliner: bool = False) -> ModelSource:
     if Path(name).exists():
         return _opened(name, Path(name).resolve(), is_gliner)
     return _opened(name, PACKAGED / name if is_packaged(name) else _fetched(name), is_gliner)
+
+
+def public_name(model: StrPath) -> str:
+    """For a model card or a server's callers, who should not learn where a folder lies."""
+    return Path(model).resolve().name if Path(model).exists() else os.fspath(model)
 
 
 def is_packaged(name: str) -> bool:
@@ -220,7 +237,7 @@ def _fetched(name: str) -> Path:
     if noted and all((Path(noted["folder"]) / file).exists() for file in noted["files"]):
         return Path(noted["folder"])
     folder = _download(name)
-    files = [path.name for path in folder.iterdir()]
+    files = [str(path.relative_to(folder)) for path in (*folder.iterdir(), *folder.glob("onnx/*"))]
     with replacing(note) as draft:
         draft.write_text(json.dumps({"folder": str(folder), "files": files}), "utf-8")
     return folder
@@ -231,7 +248,7 @@ def _looks_whole(folder: Path) -> bool:
         return (folder / "config.json").exists()
     has_vocabulary = any(any(folder.glob(pattern)) for pattern in ["tokenizer.json", *_VOCABULARIES])
     has_settings = all((folder / name).exists() for name in ("config.json", "tokenizer_config.json"))
-    return has_vocabulary and has_settings and bool(_weight_files(folder))
+    return has_vocabulary and has_settings and bool(_weight_files(folder) or _export(folder))
 
 
 def _download(name: str) -> Path:
@@ -247,6 +264,10 @@ def _download(name: str) -> Path:
             folder = Path(fetch(allow_patterns=wanted))
             if _weight_files(folder):
                 break
+        family = read_settings(folder / "config.json").get("model_type")
+        if not (family in GRAPH_FAMILIES and _weight_files(folder)):
+            wanted += [f"{name}*" for name in _EXPORTS]
+            fetch(allow_patterns=wanted)
         if not _looks_whole(folder):  # Offline, the client hands over whatever it has. A dry run then fails.
             fetch(allow_patterns=wanted, dry_run=True)
     except (errors.HFValidationError, errors.HfHubHTTPError) as error:

@@ -2,10 +2,9 @@
 
 import math
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from gritner.errors import GritnerError, option
-from gritner.model.source import ModelSource
+from gritner.model.source import ModelSource, public_name
 from gritner.model.torch_engine import has_gpu
 from gritner.settings import TrainSettings
 
@@ -102,11 +101,6 @@ def _default_layers(source: ModelSource, is_fast: bool) -> int:
 def _default_rate(source: ModelSource) -> float:
     """Narrow encoders take larger steps, and one that already tags has less far to go."""
     return 8e-5 * (768 / source.width) ** 1.5 * (0.4 if is_tagger(source) else 1)
-
-
-def public_name(model: str) -> str:
-    """For a model card, which should not give away where a folder lies."""
-    return Path(model).name if Path(model).exists() else model
 
 
 def is_tagger(source: ModelSource) -> bool:

@@ -12,7 +12,7 @@ from gritner.formats.options import Inputs, ReadOptions
 from gritner.formats.reading import documents_in
 from gritner.formats.spans import tag_tokens
 from gritner.language import fixed_language
-from gritner.model.source import ModelSource, find_encoder
+from gritner.model.source import ModelSource, find_encoder, public_name
 from gritner.parallel import batched
 from gritner.pipeline import model_tagger
 from gritner.progress import log
@@ -20,7 +20,7 @@ from gritner.settings import DEFAULT_MODEL, RunSettings, TagSettings, TrainSetti
 from gritner.tagger import Tagger
 from gritner.training.corpus import Sentence, TagSet, as_documents, sentences_in, types_of, word_count
 from gritner.training.languages import run_language
-from gritner.training.recipe import ENCODERS, default_recipe, is_tagger, public_name
+from gritner.training.recipe import ENCODERS, default_recipe, is_tagger
 from gritner.training.run import Run, require_training
 from gritner.words import RepairFunction
 
