@@ -1,7 +1,8 @@
 """The tagger: a list of steps, run over batches of documents."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any, SupportsIndex
 
 from gritner.document import Document
 from gritner.errors import GritnerError
@@ -14,6 +15,10 @@ class Tagger:
 
     steps: list[Step]
     scope: str = "document"
+    as_pickled: Callable[[], tuple[Any, ...]] | None = None  # Sessions and mapped files cannot travel.
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        return self.as_pickled() if self.as_pickled else super().__reduce_ex__(protocol)
 
     def __call__(self, text: str | Document) -> Document:
         [document] = self.pipe([text])

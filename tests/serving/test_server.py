@@ -7,19 +7,23 @@ import socket
 import subprocess
 import sys
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
+from types import SimpleNamespace
 
 import httpx
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import expect
+from prometheus_client.parser import text_string_to_metric_families
 
 import gritner
 from gritner.document import Page
 from gritner.formats.jsonl import to_record
 from gritner.serving import batching
-from gritner.serving.server import make_app
+from gritner.serving.server import Limits, make_app
+from gritner.settings import DEFAULT_MODEL
 
 TEXT = "🎉 Angela Merkel met Barack Obsma in Berlim. <img src=x>"
 
@@ -83,11 +87,55 @@ def test_a_malformed_request_is_refused(client, body):
 
 def test_an_unknown_option_is_refused(client):
     for answer in (
-        client.post("/tag", json={"texts": ["Paris"], "repair": False}),
-        client.post("/tag?repair=false", json={"texts": ["Paris"]}),
-        client.post("/scan?repair=false", content=b""),
+        client.post("/tag", json={"texts": ["Paris"], "keep": "words.txt"}),
+        client.post("/tag?keep=words.txt", json={"texts": ["Paris"]}),
+        client.post("/scan?keep=words.txt", content=b""),
     ):
-        assert (answer.status_code, "'repair' is unknown" in answer.json()["detail"]) == (422, True)
+        assert (answer.status_code, "'keep' is unknown" in answer.json()["detail"]) == (422, True)
+
+
+@pytest.mark.parametrize(
+    "options", [{"language": "../de"}, {"min_confidence": 2}, {"scope": "page"}, {"repair": "no"}]
+)
+def test_an_option_with_a_wrong_value_is_refused_by_name(client, options):
+    answer = client.post("/tag", json={"texts": ["Paris"], **options})
+    assert (answer.status_code, next(iter(options)) in answer.json()["detail"].replace("-", "_")) == (
+        422,
+        True,
+    )
+
+
+def test_each_request_has_its_own_options_and_identifiers(client, tagger, plain_tagger):
+    text = f"{TEXT} It was on 3 May 1901."
+
+    def ask(options):
+        return client.post("/tag", json={"texts": [{"id": "a-7", "text": text}], **options}).json()[0]
+
+    with ThreadPoolExecutor(4) as pool:
+        usual, plain, dated, sure = pool.map(
+            ask, [{}, {"repair": False}, {"dates": True}, {"min_confidence": 1}]
+        )
+    assert usual == to_record(tagger(text)) | {"id": "a-7"}
+    assert plain == to_record(plain_tagger(text)) | {"id": "a-7"} != usual
+    assert dated["entities"][-1]["normalized"] == "1901-05-03"
+    assert len(sure["entities"]) < len(usual["entities"])
+
+
+def test_it_names_its_model_and_counts_its_work_without_a_callers_text(client):
+    def figures():
+        families = text_string_to_metric_families(client.get("/metrics").text)
+        return Counter(
+            {(one.name, *one.labels.values()): one.value for own in families for one in own.samples}
+        )
+
+    before = figures()
+    answer = client.post("/tag", json={"texts": ["We saw London.", ""]})
+    client.post("/tag", json={"texts": 1}), client.get("/secret")
+    added = figures() - before
+    assert answer.headers["Gritner-Model"] == client.get("/model").json()["model"] == DEFAULT_MODEL
+    assert [added["gritner_requests_total", "/tag", status] for status in ("200", "422")] == [1, 1]
+    assert (added["gritner_texts_total",], added["gritner_entities_total", "LOC"]) == (2, 1)
+    assert "secret" not in client.get("/metrics").text
 
 
 def test_no_page_loads_scripts_from_elsewhere(client):
@@ -113,7 +161,8 @@ import logging, sys, types
 from gritner.serving import listening, server
 logging.basicConfig(level=logging.INFO)
 listening.STALL_SECONDS = float(sys.argv[1])
-listening.run(lambda: server.make_app(types.SimpleNamespace(pipe=list), "en", 10**8, 1, 4), "127.0.0.1", 0)
+taggers = types.SimpleNamespace(usual=types.SimpleNamespace(pipe=list))
+listening.run(lambda: server.make_app(taggers, "echo", "en", server.Limits(10**8, 1, 4)), "127.0.0.1", 0)
 """
 
 
@@ -192,7 +241,7 @@ class Held:
 
 @asynccontextmanager
 async def serving(tagger):
-    app = make_app(tagger, "en", 10**6, 10**6, max_requests=4)
+    app = make_app(SimpleNamespace(usual=tagger), "held", "en", Limits(10**6, 10**6, max_requests=4))
     session = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
     async with app.router.lifespan_context(app), session:
         yield app, session, lambda *texts: asyncio.create_task(session.post("/tag", json={"texts": texts}))

@@ -11,7 +11,7 @@ from gritner.errors import check_positive, require
 from gritner.formats.options import Inputs
 from gritner.options import Argument, Help, with_settings
 from gritner.research.settings import ContextSettings
-from gritner.settings import Model, TagSettings
+from gritner.settings import DEFAULT_MODEL, Model, TagSettings
 from gritner.storage import StrPath
 
 if TYPE_CHECKING:
@@ -36,14 +36,20 @@ def serve(
 ) -> None:
     """Answer POST /tag, and show a page at / to try it on."""
     check_positive(max_bytes=max_bytes, max_scan_bytes=max_scan_bytes, max_requests=max_requests)
-    require("uvicorn", "serve"), require("fastapi", "serve")
+    require("uvicorn", "serve"), require("fastapi", "serve"), require("prometheus_client", "serve")
     from gritner.language import tagged_language
+    from gritner.model.source import public_name
     from gritner.serving import listening, server
+    from gritner.serving.variants import Variants
 
     def make_app() -> Any:
-        tagger = make_tagger(tagging, context)
-        list(tagger.pipe(["The first requets should not wait for compilation."] * 50))
-        return server.make_app(tagger, tagged_language(tagging), max_bytes, max_scan_bytes, max_requests)
+        taggers = Variants(partial(make_tagger, context=context), tagging)
+        list(taggers.usual.pipe(["The first requets should not wait for compilation."] * 50))
+        name, limits = (
+            public_name(model or DEFAULT_MODEL),
+            server.Limits(max_bytes, max_scan_bytes, max_requests),
+        )
+        return server.make_app(taggers, name, tagged_language(tagging), limits)
 
     listening.run(make_app, host, port)
 

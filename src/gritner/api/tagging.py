@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 @with_settings
 def load(model: Model = None, *, tagging: TagSettings, context: ContextSettings) -> "Tagger":
     """A tagger from a trained model or a Hugging Face token classifier, given by name or folder."""
-    return make_tagger(replace(tagging, model=model), context)
+    from gritner.serving.jobs import Job
+
+    return Job(partial(make_tagger, context=context), replace(tagging, model=model)).tagger()
 
 
 def make_tagger(tagging: TagSettings, context: ContextSettings) -> "Tagger":

@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import fields, replace
-from functools import partial
+from functools import lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -35,9 +36,13 @@ class Job:
             kb=_absolute(settings.kb),
             names=[f"{label}={_absolute(path)}" for label, path in typed_lists(settings.names)],
             keep=kept_words(settings.keep),
-            threads=settings.threads or max(usable_cores() // workers, 1),
+            threads=settings.threads or (max(usable_cores() // workers, 1) if workers > 1 else None),
         )
         self.load = partial(make_tagger, self._settings)  # It can be pickled.
+
+    def tagger(self) -> Tagger:
+        """One that is pickled as its settings. A process that unpickles it many times loads it once."""
+        return replace(self.load(), as_pickled=lambda: (_unpickled, (pickle.dumps(self), self.key())))
 
     def key(self, *more: object) -> str:
         """It changes whenever the same text might be tagged otherwise."""
@@ -60,6 +65,15 @@ class Job:
         is_stored = path is not None and (not path.exists() or path.is_file() or path.is_dir())
         with journal_for(path) if path and is_stored else nullcontext() as journal:
             yield tag_in_workers(documents, self.load, self._workers, self.key(*more), journal)
+
+
+def _unpickled(job: bytes, key: str) -> Tagger:
+    return _loaded(job, key, os.getpid())  # A forked process has none of its parent's threads.
+
+
+@lru_cache(2)
+def _loaded(job: bytes, key: str, process: int) -> Tagger:
+    return pickle.loads(job).tagger()
 
 
 def _absolute(location: StrPath | None) -> StrPath | None:
