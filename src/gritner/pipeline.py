@@ -7,11 +7,11 @@ from gritner.document import Document
 from gritner.errors import GritnerError, option
 from gritner.knowledge.names import NameList, read_names, typed_lists
 from gritner.language import LanguageNotice, LanguageStep, fixed_language
-from gritner.linking.authority_files import has_identifiers, read_records
 from gritner.model.source import ModelSource
 from gritner.parallel import usable_cores
 from gritner.progress import log
 from gritner.recognition.dates import DateRecogniser, keep_dates_whole
+from gritner.recognition.gliner import GlinerRecogniser
 from gritner.recognition.model import ModelRecogniser
 from gritner.recognition.names import CautiousMatcher, Entry, ExactMatcher, NameMatcher
 from gritner.recognition.patterns import PatternRecogniser
@@ -45,7 +45,11 @@ def model_tagger(
         raise GritnerError(
             f"A knowledge base serves repair, so {option('kb')} cannot go with {option('repair', False)}."
         )
-    recognisers = [make_recogniser(source, threads)]
+    recognisers: list[Recogniser] = [
+        GlinerRecogniser(source, threads, settings.types)
+        if settings.types
+        else make_recogniser(source, threads)
+    ]
     if settings.dates:  # A whole date outranks the model's names, and a part of one does not.
         recognisers = [DateRecogniser(whole_only=True), *recognisers, DateRecogniser()]
     steps += map(RecognitionStep, own + recognisers)
@@ -61,6 +65,10 @@ def _own_recognisers(settings: TagSettings) -> list[Recogniser]:
 
 def listed_entries(lists: list[NameList]) -> Iterator[Entry]:
     """A table that has identifiers is read as an authority list, with its aliases."""
+    if not lists:  # To import linking and Numba would slow every start.
+        return
+    from gritner.linking.authority_files import has_identifiers, read_records
+
     for label, path in lists:
         if has_identifiers(path):
             for record in read_records(path, None):

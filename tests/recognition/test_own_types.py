@@ -1,6 +1,7 @@
 """Lists and patterns beside the model."""
 
 import json
+import re
 
 import pytest
 
@@ -63,10 +64,26 @@ def test_ready_patterns():
 
 
 @pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "[USD 5m], [3 billion dollars], [40 Japanese yen], [$5] T-shirts, 5 pounds and the TOP 10"),
+        ("de", "[3 Mio. Euro], [1.200,50 €] oder [20 Schweizer Franken] für 2 Autos"),
+        ("pl", "za [20 zł]"),
+        ("unknown", "[€5]"),
+    ],
+)
+def test_money_is_known_by_the_words_of_its_language(language, text):
+    plain = text.replace("[", "").replace("]", "")
+    sums = [plain[start:end] for start, end, _ in patterns.READY["money"](plain, language)]
+    assert sums == re.findall(r"\[(.*?)]", text)
+
+
+@pytest.mark.parametrize(
     ("settings", "message"),
     [
         ({"pattern": "postcode"}, "takes TYPE=REGEX"),
         ({"pattern": "X=(a"}, "not a regular expression"),
+        ({"types": "ship"}, "needs a GLiNER model"),
         ({"names": "things.txt"}, "needs its type"),
         ({"names": "X=missing.txt"}, "no such file"),
     ],

@@ -17,13 +17,6 @@ Match = tuple[int, int, str | None]  # Its offsets, and its standard form if it 
 Finder = Callable[[str, str], Iterable[Match]]  # Given a sentence and its language.
 
 _ADDRESS = regex.compile(r"(?<![\w.+'-])\w[\w.+'-]*+@[\w-]++(?:\.[\w-]++)+")
-_AMOUNT = r"\d++(?:[.,'’]\d++|[ \u00a0\u202f]\d{3}\b)*+(?:(?:k|m|bn)\b| (?:[mb]illion|Mio\.|Mrd\.)(?!\w))?"
-_CURRENCY = (
-    r"(?:\b\p{Lu}{1,3})?\p{Sc}|\b(?:USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|BRL|MXN|[SDN][EKO]K|PLN|CZK)"
-)
-_MONEY = regex.compile(
-    rf"(?:{_CURRENCY})\s?{_AMOUNT}|(?<![\w.,]){_AMOUNT}\s?(?:{_CURRENCY}|(?i:euros?|dollars?|francs?))(?!\w)"
-)
 
 
 def _addresses(text: str, _: str) -> Iterator[Match]:
@@ -63,7 +56,13 @@ def _finder(pattern: regex.Pattern[str]) -> Finder:
     return find
 
 
-READY: dict[str, Finder] = {"email": _addresses, "phone": _phone_numbers, "money": _finder(_MONEY)}
+def _sums(text: str, language: str) -> Iterable[Match]:
+    from gritner.recognition.money import sums_in
+
+    return _finder(sums_in(language))(text, language)
+
+
+READY: dict[str, Finder] = {"email": _addresses, "phone": _phone_numbers, "money": _sums}
 
 
 @dataclass
