@@ -13,6 +13,7 @@ from gritner.labels.judges import joined
 from gritner.labels.probes import ProbeData, Probes, standardised
 from gritner.labels.surroundings import with_surroundings
 from gritner.labels.tokens import Tokens, token_outputs
+from gritner.model.manifest import ModelManifest
 from gritner.repairing.opening import open_repairer
 from gritner.research.study import f1_scores
 from gritner.settings import RepairSettings
@@ -118,7 +119,8 @@ def test_training_gets_through_missed_names(missed, invent, tiny_encoder, tmp_pa
     assert f1(tmp_path / "model") > 88  # The given labels score 78.
     for said in (caplog.text, (tmp_path / "model" / "README.md").read_text()):
         assert "not accuracy" in said
-        assert "F1" not in said
+        assert "Dev F1" not in said
+        assert ("had not seen" in said) == (how in ("part", "separate"))
     with pytest.raises(GritnerError, match="no dev F1"):
         gritner.compare([tmp_path / "model"] * 2, [1, 2])
 
@@ -128,7 +130,7 @@ def closing_of(missed, tiny_encoder, tmp_path, monkeypatch):
     def closing(clean, noisy=missed):
         monkeypatch.setattr(fitting, "fit", lambda run, *_: run)
         run = gritner.train(noisy, tmp_path / "model", encoder=tiny_encoder, repair=False, clean=clean)
-        assert set(run.closing) <= set(run.train)
+        assert set(run.closing) <= {*run.train, *(one.sentence for one in run.held)}
         return run.closing
 
     return closing
@@ -158,7 +160,7 @@ def test_a_type_that_the_sample_lacks_is_named_and_still_learnt(
     model, gold = tmp_path / "model", invent(60, 2)
     report = gritner.train(missed, model, encoder=tiny_encoder, repair=False, epochs=8, clean=placeless)
     assert "no example of: LOC" in caplog.text
-    assert f"{len(placeless.sentences)} checked" in report["labels"]
+    assert f"{len(placeless.sentences) - report['estimate']['sentences']} checked" in report["labels"]
     assert gritner.score(gold, gritner.load(model).pipe([gold]))["types"]["LOC"]["f1"] > 50
 
 
@@ -182,6 +184,9 @@ def test_a_run_that_stops_while_closing_goes_on(missed, tiny_encoder, tmp_path, 
     assert weights.read_bytes() != whole.read_bytes()
     train(tmp_path / "resumed")
     assert weights.read_bytes() == whole.read_bytes()
+    estimate = ModelManifest.load(tmp_path / "whole").estimate
+    assert estimate.is_before_closing
+    assert ModelManifest.load(tmp_path / "resumed").estimate == estimate
 
 
 def test_one_checked_sentence_is_enough(missed, tiny_encoder, tmp_path, caplog):

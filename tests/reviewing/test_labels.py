@@ -61,8 +61,8 @@ def test_training_takes_confirmed_sentences_as_checked(cheap, checked):
     data = decided_data(cheap, None, None, ReadOptions(), checked, is_noisy=True)
     assert [one.tags for one in data.train] == [["O", "B-LOC", "O"], ["O", "O", "B-LOC"], ["O", "O"]]
     assert pair_up(data.train, data.checked).checked == [
-        (0, ["B-PER", "I-PER", "O"], False),
-        (1, ["O", "O", "B-LOC"], True),
+        (0, ["B-PER", "I-PER", "O"], "audit"),
+        (1, ["O", "O", "B-LOC"], "sample"),
     ]
 
 

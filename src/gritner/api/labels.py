@@ -1,17 +1,20 @@
 """Checking labels, finding the wrong ones, and making labels from name lists."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
-from gritner.api.arguments import OUTPUT_FLAGS, Clean, Inputs, Noisy, Output, Overwrite
+from gritner.api.arguments import OUTPUT_FLAGS, Clean, DecisionsPath, Inputs, Noisy, Output, Overwrite
 from gritner.api.files import process, write
-from gritner.errors import GritnerError, check_choice, check_positive, option
+from gritner.document import Document
+from gritner.errors import GritnerError, check_choice, option
 from gritner.formats import options
 from gritner.formats.options import AS_INPUT, LabelledInputs, ReadOptions, WriteOptions
 from gritner.formats.streams import suffix_of
+from gritner.labels.settings import SampleSettings
 from gritner.options import Argument, Help, with_settings
-from gritner.settings import AuditSettings, MatrixSettings, RepairSettings, Seed
+from gritner.settings import AuditSettings, MatrixSettings, RepairSettings
 from gritner.storage import StrPath
 
 _AUDIT_FORMATS = {
@@ -26,17 +29,36 @@ def sample(
     inputs: Inputs,
     output: Output = None,
     *,
-    n: Annotated[int, Help("How many sentences.")] = 200,
-    seed: Seed = 0,
+    clean: Annotated[
+        LabelledInputs | None, Help("Sentences that were already checked.", "FILE", repeats=True)
+    ] = None,
+    decisions: DecisionsPath = None,
+    sampling: SampleSettings,
     reading: ReadOptions,
     writing: WriteOptions,
 ) -> None:
-    """Draw sentences at random, to check by hand. A .json output holds Label Studio tasks."""
+    """Draw sentences to check by hand, by default at random. A .json output holds Label Studio tasks."""
+    from gritner.labels.decided import decided_data
     from gritner.labels.sampling import drawn
+    from gritner.training.run import Data, require_training
 
-    check_positive(n=n)
-    to = writing.to or {".json": "label-studio", ".jsonl": "jsonl"}.get(suffix_of(output or ""))
-    process(inputs, output, partial(drawn, n=n, seed=seed, to=to), reading, replace(writing, to=to), AS_INPUT)
+    suffix = suffix_of(output or "")
+    to = writing.to or {".json": "label-studio", ".jsonl": "jsonl"}.get(suffix)
+    if sampling.useful:
+        if (to := to or suffix or "jsonl") not in ("jsonl", "label-studio"):
+            raise GritnerError(
+                f"With {option('useful', True)}, write a .jsonl or .json file. Other formats cannot say "
+                "which sentences are the random ones."
+            )
+        require_training()
+
+    def draw(documents: Iterable[Document]) -> Iterator[Document]:
+        if decisions is None:
+            return drawn(Data.read(documents, None, clean, reading), sampling, reading.language, to)
+        data = decided_data(documents, None, clean, reading, decisions, is_noisy=True)
+        return drawn(data, sampling, reading.language, to)
+
+    process(inputs, output, draw, reading, replace(writing, to=to), AS_INPUT, [clean, decisions])
 
 
 @with_settings

@@ -8,6 +8,7 @@ from gritner.api.linking import LinkSettings
 from gritner.api.tagging import make_tagger
 from gritner.formats import options
 from gritner.formats.options import ReadOptions
+from gritner.labels.settings import ChoiceSettings
 from gritner.options import Help, with_settings
 from gritner.research.settings import ContextSettings
 from gritner.settings import TagSettings
@@ -27,6 +28,7 @@ def review(
     ] = None,
     port: Annotated[int, Help("0 picks a free one.")] = 0,
     browser: Annotated[bool, Help("Open the app in your browser. Default: on.")] = True,
+    choosing: ChoiceSettings,
     linking: LinkSettings,
     tagging: TagSettings,
     reading: ReadOptions,
@@ -37,7 +39,7 @@ def review(
     from gritner.reviewing.server import serve
 
     names, queues, lists = map(paths_in, (inputs, queue, linking.authority))
-    sources = Sources(names, queues, lists, linking.id_column, tag, tagging, reading)
+    sources = Sources(names, queues, lists, linking.id_column, tag, tagging, reading, choosing)
     serve(
         collection_of(sources, decisions, partial(make_tagger, context=ContextSettings())),
         decisions,

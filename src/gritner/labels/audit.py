@@ -10,7 +10,7 @@ import numpy as np
 from gritner.document import Document, Span
 from gritner.errors import GritnerError
 from gritner.labels.judges import predict_labels
-from gritner.labels.pairing import as_task, reported_pairing
+from gritner.labels.pairing import SUSPECT, as_task, reported_pairing
 from gritner.labels.suspects import Suspect, suspects
 from gritner.language import text_language
 from gritner.model.source import find_encoder, find_model
@@ -41,7 +41,10 @@ class Audit:
         tokens, self._predictions, scores = predict_labels(
             model, partial(find_encoder, encoder), repair, sentences, pairing, tag_set, settings.seed
         )
-        found = [one for one in suspects(tokens, scores) if one.sentence < len(sentences)][: settings.limit]
+        ranked = suspects(
+            tokens, scores, is_plain=model is not None
+        )  # A tagger gains nothing by our additions.
+        found = [one for one in ranked if one.sentence < len(sentences)][: settings.limit]
         self.records = [_record(one, sentences[one.sentence]) for one in found]
         self.surroundings = [sentences[one.sentence].words for one in found]
         log.info(f"Suspect spans: {len(found):,}, probably wrong: {sum(one.score > 0.5 for one in found):,}.")
@@ -59,7 +62,7 @@ class Audit:
                 "{text}: {kind}, {given} may be {suggested}".format(**one)
             )
         for place, lines in notes.items():
-            task = as_task(self.sentences[place], place, "audit", "label-studio")
+            task = as_task(self.sentences[place], place, SUSPECT, "label-studio")
             task.meta["suggestion"] = "; ".join(lines)
             yield task
 

@@ -10,7 +10,7 @@ from gritner.formats.notes import Notes
 from gritner.formats.options import LabelledInputs, ReadOptions
 from gritner.formats.reading import documents_in
 from gritner.formats.spans import outermost, tag_tokens
-from gritner.labels.pairing import as_task
+from gritner.labels.pairing import RANDOM, SUSPECT, USEFUL, as_task
 from gritner.storage import StrPath
 from gritner.training.corpus import Sentence, read_checked, read_sentences, sentences_in
 from gritner.training.run import Data
@@ -30,7 +30,7 @@ def decided_data(
     confirmed: list[Document] = []
     for document, rulings in decisions.on(documents_in(train, reading)):
         own = sentences_in([ruled_by(document, rulings)[0]], notes)
-        for at, picked_by in _confirmed(own, rulings) if is_noisy else ():
+        for at, picked_by in confirmed_in(own, rulings) if is_noisy else ():
             confirmed.append(as_task(own[at], len(sentences) + at, picked_by, None))
             # How the given labels differ from the checked ones is what there is to learn about the others.
             [(_, given)] = tag_tokens([own[at].tokens], outermost(document.entities, Notes()), Notes())
@@ -42,13 +42,13 @@ def decided_data(
     return Data(sentences, held, checked or None)
 
 
-def _confirmed(sentences: list[Sentence], rulings: DocumentRulings) -> list[tuple[int, str]]:
+def confirmed_in(sentences: list[Sentence], rulings: DocumentRulings) -> list[tuple[int, str]]:
     """Only a sentence that `sample` drew counts as random. A person's own pick is as biased as `audit`'s."""
     edges = [Token(one.tokens[0].start, one.tokens[-1].end) for one in sentences]
     picks: dict[int, str] = {}
     for (start, end), decisions in rulings.passages.items():
-        is_random = any(one.picked_by == "sample" for one in decisions)
         for at in range(len(edges))[overlapping(edges, start, end)]:
             if start <= edges[at].start and edges[at].end <= end:
-                picks[at] = "sample" if is_random else picks.get(at, "audit")
+                pickers = {picks.get(at), *(one.picked_by for one in decisions)}
+                picks[at] = next((one for one in (RANDOM, USEFUL) if one in pickers), SUSPECT)
     return sorted(picks.items())

@@ -20,10 +20,12 @@ def estimated_noise(
     drawn = [one for one in checked if one.is_random]
     if not drawn:
         raise GritnerError(
-            "The matrix needs sentences drawn at random, not picked by audit. Use: gritner sample"
+            "The matrix needs sentences drawn at random, and these were all picked. Use: gritner sample"
         )
     if len(drawn) < len(checked):
-        log.warning(f"Sentences left out because audit picked them: {len(checked) - len(drawn):,}.")
+        log.warning(
+            f"Sentences left out because they were not drawn at random: {len(checked) - len(drawn):,}."
+        )
     tag_set = TagSet.of(sentences + clean)
     true = tag_set.classes(tag for one in drawn for tag in one.tags)
     given = tag_set.classes(tag for one in drawn for tag in sentences[one.place].tags)

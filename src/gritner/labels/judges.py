@@ -10,6 +10,7 @@ from torch import Tensor
 from gritner.document import split_tag
 from gritner.errors import GritnerError
 from gritner.labels import relabelling
+from gritner.labels.cues import with_cue
 from gritner.labels.pairing import Pairing
 from gritner.labels.probes import standardised
 from gritner.labels.tokens import Tokens, frozen_features, token_outputs
@@ -52,22 +53,23 @@ def predict_labels(
         tokens, predictions = _model_predictions(model, repair, sentences, tag_set)
         if sum(len(sentence.spans) for sentence in sentences) >= LEAST_ENTITIES:
             predictions = joined(predictions, _cross_validated(*encoded(), seed).scores)
-        scores = predictions
+        scores = predictions.copy()
     elif known:
         tokens, states = encoded()
         scores = np.log(relabelling.relabelled(tokens, states, known, seed) + 1e-12)
         return Predictions(tokens, scores, scores)
     else:
         tokens, predictions, scores = _cross_validated(*encoded(), seed)
-    # A name that is labelled otherwise elsewhere is more suspect.
-    scores = scores + NEAR_WEIGHT * tokens.name_votes(tokens.given_entities, is_local=True)
-    scores += FAR_WEIGHT * tokens.name_votes(np.eye(len(tag_set), dtype=np.float32)[tokens.given])
+        # A name that is labelled otherwise elsewhere is more suspect.
+        scores = scores + NEAR_WEIGHT * tokens.name_votes(tokens.given_entities, is_local=True)
+        scores += FAR_WEIGHT * tokens.name_votes(np.eye(len(tag_set), dtype=np.float32)[tokens.given])
     if known:
         relabelling.sample_of(tokens, known).impose(scores)
     return Predictions(tokens, predictions, scores)
 
 
 def _cross_validated(tokens: Tokens, states: Tensor, seed: int) -> Predictions:
+    tokens = with_cue(tokens, states, np.arange(len(tokens)), tokens.given)
     predictions = relabelling.cross_validated(tokens, states, seed)
     votes = tokens.name_votes(softmax(predictions), is_local=True)
     return Predictions(tokens, predictions, predictions + POOLING_WEIGHT * votes)

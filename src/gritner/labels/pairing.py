@@ -14,13 +14,24 @@ from gritner.formats.annotation.label_studio import IS_UNCHECKED, PICKED_BY
 from gritner.progress import log
 from gritner.training.corpus import Sentence, TagSet
 
+RANDOM, USEFUL, SUSPECT = "sample", "usefulness", "audit"  # As `picked_by`.
 NEARLY_THE_SAME = 90  # Percent. A sentence this like a noisy one was meant to be it.
 
 
 class Checked(NamedTuple):
     place: int  # Among the noisy sentences.
     tags: list[str]  # On that sentence's tokens.
-    is_random: bool  # A sentence that was picked because it looked wrong would bias a noise matrix.
+    picked_by: str
+
+    @property
+    def is_random(self) -> bool:
+        """Any other would bias a noise matrix, or a score."""
+        return self.picked_by == RANDOM
+
+    @property
+    def is_suspect(self) -> bool:
+        """Whether it was picked because its labels looked wrong."""
+        return self.picked_by == SUSPECT
 
 
 class Pairing(NamedTuple):
@@ -37,7 +48,13 @@ def as_task(sentence: Sentence, place: int, picked_by: str, to: str | None) -> D
     return Document.from_tokens([sentence.words], [sentence.tags], id=place, meta=meta)
 
 
-def _letters(sentences: list[Sentence]) -> str:
+def picker_of(checked: Sentence) -> str:
+    """A file that does not say is taken for a random sample."""
+    said = checked.document.meta.get(PICKED_BY)
+    return said if said in (USEFUL, SUSPECT) else RANDOM
+
+
+def letters_of(sentences: list[Sentence]) -> str:
     """Annotation tools keep a text, but not its tokens or sentences. So white space is left out."""
     return "".join("".join(sentence.text.split()) for sentence in sentences)
 
@@ -45,15 +62,15 @@ def _letters(sentences: list[Sentence]) -> str:
 def pair_up(noisy: list[Sentence], clean: list[Sentence], must_all_match: bool = False) -> Pairing:
     unused: dict[str, list[int]] = defaultdict(list)
     for place, sentence in enumerate(noisy):
-        unused[_letters([sentence])].append(place)
+        unused[letters_of([sentence])].append(place)
     pairing, strangers, previous = Pairing([], []), [], -1
     for _, group in groupby(_without_unchecked(clean), lambda sentence: id(sentence.document)):
         whole = list(group)
-        for unit in [whole] if _letters(whole) in unused else [[sentence] for sentence in whole]:
-            if places := unused.get(_letters(unit)):  # Of twins, the next in order.
+        for unit in [whole] if letters_of(whole) in unused else [[sentence] for sentence in whole]:
+            if places := unused.get(letters_of(unit)):  # Of twins, the next in order.
                 previous = places.pop(bisect_right(places, previous) % len(places))
-                is_random = unit[0].document.meta.get(PICKED_BY) != "audit"
-                pairing.checked.append(Checked(previous, _moved_tags(unit, noisy[previous]), is_random))
+                tags = _moved_tags(unit, noisy[previous])
+                pairing.checked.append(Checked(previous, tags, picker_of(unit[0])))
             else:
                 pairing.separate.extend(unit)
                 strangers += unit if places is None else []
@@ -69,8 +86,8 @@ def reported_pairing(noisy: list[Sentence], clean: list[Sentence] | None) -> Pai
     pairing = pair_up(noisy, clean)
     picked = sum(not one.is_random for one in pairing.checked)
     log.info(
-        f"Checked sentences: {len(pairing.checked):,} of the {len(noisy):,} noisy ones, of which audit "
-        f"picked {picked:,}, and {len(pairing.separate):,} others."
+        f"Checked sentences: {len(pairing.checked):,} of the {len(noisy):,} noisy ones, of which {picked:,} "
+        f"were not drawn at random, and {len(pairing.separate):,} others."
     )
     seen = TagSet.of(pairing.separate, *(one.tags for one in pairing.checked)).types
     if unseen := [label for label in TagSet.of(noisy).types if label not in seen]:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from gritner.labels import matrix
+from gritner.labels.cues import with_cue
 from gritner.labels.pairing import Checked
 from gritner.labels.probes import BATCH, ProbeData, Probes
 from gritner.labels.surroundings import with_surroundings
@@ -22,15 +23,15 @@ CLEAN_STEPS = 140
 INPUT_DROPOUT = 0.5
 LEAST_TOKENS = 30  # Of each type, for a probe to learn it.
 ROUNDS = 2  # Of self-training.
-CAPITAL_WEIGHT = 4.0  # Words with a capital are drawn this much more often, since the doubt lies with them.
+NAME_WEIGHT = 4.0  # Name-like words are drawn this much more often, since the doubt lies with them.
 # The powers of the experts in `_experts`, before the checked sample has its say.
 POWERS = (0.5, 0.5, 0.5, 0.7)
 POWER_STIFFNESS = 30.0
 ROBUSTNESS = 0.7
 MAX_ROBUST_STEPS = 500  # A longer fit learns which names the labels miss.
-MIXED_POWER = 0.3  # Of a label's likelihood, in a run of capitalised words that is not one name.
+MIXED_POWER = 0.3  # Of a label's likelihood, in a run of name-like words that is not one name.
 MAX_RARITY = 1.5
-DOUBTFUL_WEIGHT = 0.15  # Of the O of a capitalised word, which may be a missed name, and of a part of one.
+DOUBTFUL_WEIGHT = 0.15  # Of the O of a name-like word, which may be a missed name, and of a part of one.
 
 
 class Sample(NamedTuple):
@@ -38,8 +39,14 @@ class Sample(NamedTuple):
 
     rows: np.ndarray
     true: np.ndarray
-    is_random: np.ndarray  # Whether each also has a given label, and was drawn with no regard to it.
+    is_random: np.ndarray  # Whether each also has a given label, and was picked with no regard to it.
     noisy_rows: np.ndarray  # The tokens that have a given label, checked or not.
+
+    def labelled(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+        """The rows whose labels show what names look like, and those labels. Checked ones outrank given."""
+        given = np.setdiff1d(self.noisy_rows, self.rows)
+        given = given if tokens.given[given].any() else given[:0]
+        return np.append(self.rows, given), np.append(self.true, tokens.given[given])
 
     def impose(self, scores: np.ndarray) -> None:
         scores[self.rows] = np.where(np.arange(scores.shape[1]) == self.true[:, None], 0, -40)
@@ -52,14 +59,14 @@ def steps_for(rows: int) -> int:
 def probe_data(tokens: Tokens, rows: np.ndarray, targets: np.ndarray) -> ProbeData:
     """`targets` has a tag's number or a distribution for each row."""
     targets = np.eye(len(tokens.tag_set), dtype=np.float32)[targets] if targets.ndim == 1 else targets
-    return ProbeData(rows, targets, np.where(tokens.has_capital[rows], CAPITAL_WEIGHT, 1.0))
+    return ProbeData(rows, targets, np.where(tokens.is_name_like[rows], NAME_WEIGHT, 1.0))
 
 
 def _wide_data(
     tokens: Tokens, rows: np.ndarray, targets: np.ndarray, trust: np.ndarray | float = 1.0
 ) -> ProbeData:
-    """The word after a capital is drawn as often, since that is where a name may go on."""
-    weights = trust * np.where(tokens.may_be_in_name[rows], CAPITAL_WEIGHT, 1.0)
+    """The word after a name-like one is drawn as often, since that is where a name may go on."""
+    weights = trust * np.where(tokens.may_be_in_name[rows], NAME_WEIGHT, 1.0)
     return probe_data(tokens, rows, targets)._replace(weights=weights)
 
 
@@ -122,24 +129,37 @@ def with_sample(tokens: Tokens, features: Tensor, sample: Sample, noisy: Probes,
 def _experts(tokens: Tokens, sample: Sample, starts: list[Probes], seed: int) -> np.ndarray:
     """[experts, tokens, tags] in log space: each start once it has learnt the sample, and two more.
 
-    A token of the sample is left_out by the fold that left it out.
+    A token of the sample is judged by the fold that left it out.
     """
     folds = folds_of(tokens.sentence[sample.rows], seed)
-    extra = _stand_ins(tokens, sample, seed)
-    datasets = [
-        _wide_data(
-            tokens, np.append(sample.rows[rest], extra), np.append(sample.true[rest], tokens.given[extra])
-        )
-        for rest in (others(folds, one) for one in range(FOLDS))
-    ]
-    steps, opinions = max(CLEAN_STEPS, 4 * len(sample.rows) // BATCH), []
+    parts, opinions = [others(folds, one) for one in range(FOLDS)], []
     for start in starts:
-        found = start.fit(datasets, steps, input_dropout=INPUT_DROPOUT).predict(slice(None))
+        found = learn_sample(start, tokens, sample, parts, seed).predict(slice(None))
         opinions.append(found.mean(axis=0))
         opinions[-1][sample.rows] = found[folds, sample.rows]
     likelihoods = _label_likelihoods(tokens, sample, folds, opinions[-1].argmax(axis=1))
     votes = tokens.name_votes(softmax(np.mean(opinions, axis=0) + 0.5 * likelihoods))
     return np.stack([*opinions, likelihoods, votes]).clip(-20)
+
+
+def learn_sample(
+    probes: Probes, tokens: Tokens, sample: Sample, parts: list[np.ndarray], seed: int
+) -> Probes:
+    """Each probe learns the rows of the sample that its part marks."""
+    extra = _stand_ins(tokens, sample, seed)
+    datasets = [
+        _wide_data(
+            tokens, np.append(sample.rows[one], extra), np.append(sample.true[one], tokens.given[extra])
+        )
+        for one in parts
+    ]
+    return probes.fit(datasets, max(CLEAN_STEPS, 4 * len(sample.rows) // BATCH), input_dropout=INPUT_DROPOUT)
+
+
+def given_evidence(tokens: Tokens, sample: Sample, scores: np.ndarray) -> np.ndarray:
+    """What to add to a probe's scores for the given labels."""
+    folds = np.zeros(len(sample.rows), int)
+    return POWERS[2] * _label_likelihoods(tokens, sample, folds, scores.argmax(axis=1))
 
 
 def _stand_ins(tokens: Tokens, sample: Sample, seed: int) -> np.ndarray:
@@ -156,7 +176,7 @@ def _label_likelihoods(tokens: Tokens, sample: Sample, folds: np.ndarray, guesse
     """log P(given | true), for each of three kinds of word. Guesses fill in for a thin sample."""
     size, noisy = len(tokens.tag_set), sample.noisy_rows
     likelihoods = np.zeros((len(tokens), size), np.float32)
-    kinds = np.where(tokens.is_in_mixed_run, 2, tokens.has_capital)
+    kinds = np.where(tokens.is_in_mixed_run, 2, tokens.is_name_like)
     for alike in (kinds == kind for kind in range(3)):
         rows, counted = noisy[alike[noisy]], sample.is_random & alike[sample.rows]
         prior = 5 * matrix.smoothed(guessed[rows], tokens.given[rows], size) + 0.02
@@ -189,7 +209,7 @@ def _robust_probes(
     tokens: Tokens, features: Tensor, parts: list[np.ndarray], steps: int, seed: int
 ) -> np.ndarray:
     """[parts, tokens, tags] in log space, each from the given labels at some rows."""
-    is_doubtful = tokens.has_capital & (tokens.given == 0) | tokens.is_in_mixed_run
+    is_doubtful = tokens.is_name_like & (tokens.given == 0) | tokens.is_in_mixed_run
     trust = np.where(is_doubtful, DOUBTFUL_WEIGHT, 1.0)
     datasets = [_wide_data(tokens, rows, tokens.given[rows], trust[rows]) for rows in parts]
     probes = Probes(features, len(parts), len(tokens.tag_set), seed)
@@ -233,18 +253,19 @@ def sample_of(tokens: Tokens, known: Mapping[Sentence, Checked | None]) -> Sampl
     places = [place for place, sentence in enumerate(tokens.sentences) if sentence in known]
     pairs = [(tokens.sentences[place], known[tokens.sentences[place]]) for place in places]
     true = tokens.tag_set.numbers(tag for sentence, checked in pairs for tag in (checked or sentence).tags)
-    is_random = [bool(checked and checked.is_random) for sentence, checked in pairs for _ in sentence.tokens]
+    is_random = [bool(one and not one.is_suspect) for sentence, one in pairs for _ in sentence.tokens]
     noisy = [place for place, sentence in enumerate(tokens.sentences) if known.get(sentence, True)]
-    return Sample(tokens.rows(places), true, np.array(is_random), tokens.rows(noisy))
+    return Sample(tokens.rows(places), true, np.array(is_random, bool), tokens.rows(noisy))
 
 
 def relabelled(
     tokens: Tokens, states: Tensor, known: Mapping[Sentence, Checked | None], seed: int
 ) -> np.ndarray:
     """[tokens, tags]: the probability of each label. `known` is as for `sample_of`, and may be empty."""
+    sample = sample_of(tokens, known)
+    tokens = with_cue(tokens, states, *sample.labelled(tokens))
     features = with_surroundings(tokens, states)
     if not known:
         return without_sample(tokens, features, seed)
-    sample = sample_of(tokens, known)
     noisy = fitted_probe(tokens, features, sample.noisy_rows, tokens.given, seed)
     return with_sample(tokens, features, sample, noisy, seed)

@@ -16,12 +16,12 @@ def with_surroundings(tokens: Tokens, states: Tensor) -> Tensor:
     """Each row goes on with the mean states of like words, its neighbours' states, and facts about case."""
     words = [(word.lower(), word[0].isupper()) for word in tokens.words]
     general = _components(states, states, STEM_SIZE)
-    capitalised = states[torch.from_numpy(tokens.has_capital)] if tokens.has_capital.any() else states
+    names = states[torch.from_numpy(tokens.is_name_like)] if tokens.is_name_like.any() else states
     parts = [
         states,
         _means(general, numbered((word[:STEM_LETTERS], case) for word, case in words)),
         _means(general[:, -ENDING_SIZE:], numbered((word[-ENDING_LETTERS:], case) for word, case in words)),
-        *_neighbours(tokens, _components(states, capitalised, NEIGHBOUR_SIZE)),
+        *_neighbours(tokens, _components(states, names, NEIGHBOUR_SIZE)),
         FLAG_WEIGHT * _case(tokens),
     ]
     return torch.cat(parts, 1)

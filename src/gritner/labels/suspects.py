@@ -11,7 +11,7 @@ from gritner.metrics.mistakes import disagreements
 from gritner.model.calibration import softmax
 from gritner.model.decoding import Decoder
 
-MIXED_ODDS = 5.0  # How much likelier an error is in a run of capitalised words that is not one name.
+MIXED_ODDS = 5.0  # How much likelier an error is in a run of name-like words that is not one name.
 MARGIN = 7.0  # A rival to the given labels is reported even if it is this much less likely, in log odds.
 
 
@@ -25,11 +25,11 @@ class Suspect(NamedTuple):
     score: float
 
 
-def suspects(tokens: Tokens, scores: np.ndarray) -> list[Suspect]:
-    """Worst first. `scores` is [tokens, tags] in log space."""
+def suspects(tokens: Tokens, scores: np.ndarray, is_plain: bool) -> list[Suspect]:
+    """Worst first. `scores` is [tokens, tags] in log space. The plain ranking is cleanlab's."""
     decoder, scores = Decoder(tokens.tag_set.tags), scores.astype(np.float32)
     handicapped = scores - np.float32(MARGIN) * np.eye(scores.shape[1], dtype=np.float32)[tokens.given]
-    doubts, found = _doubts(tokens, scores), []
+    doubts, found = _doubts(tokens, scores, is_plain), []
     rows = zip(tokens.sentences, *map(tokens.split, (doubts, scores, handicapped)), strict=True)
     for number, (sentence, doubt, *sides) in enumerate(rows):
         best, rivals = (
@@ -42,10 +42,12 @@ def suspects(tokens: Tokens, scores: np.ndarray) -> list[Suspect]:
     return sorted(found, key=lambda suspect: -suspect.score)
 
 
-def _doubts(tokens: Tokens, scores: np.ndarray) -> np.ndarray:
-    """The chance that each label is wrong. Errors gather in sentences, and where capitals are left over."""
+def _doubts(tokens: Tokens, scores: np.ndarray, is_plain: bool) -> np.ndarray:
+    """The chance that each label is wrong. Errors gather in sentences, and in mixed runs."""
     right = softmax(scores.astype(float))[np.arange(len(tokens)), tokens.given]
     wrong = 1 - right
+    if is_plain:
+        return wrong
     elsewhere = np.bincount(tokens.sentence, wrong)[tokens.sentence] - wrong
     wrong *= (1 + elsewhere) * np.where(tokens.is_in_mixed_run, MIXED_ODDS, 1)
     return wrong / (wrong + right)

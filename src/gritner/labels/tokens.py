@@ -85,6 +85,7 @@ class Tokens:
     sentences: list[Sentence]
     tag_set: TagSet
     words: list[str]
+    cue: np.ndarray | None = None  # Which look like names, if capitals do not show that.
 
     def __len__(self) -> int:
         return len(self.words)
@@ -115,19 +116,24 @@ class Tokens:
     def has_capital(self) -> np.ndarray:
         return np.array([word[0].isupper() for word in self.words])
 
+    @property
+    def is_name_like(self) -> np.ndarray:
+        return self.has_capital if self.cue is None else self.cue
+
     @cached_property
     def may_be_in_name(self) -> np.ndarray:
-        follows_capital = np.roll(self.has_capital, 1) & ~self.is_first
-        return self.has_capital | follows_capital & np.array([word.isalpha() for word in self.words])
+        follows = np.roll(self.is_name_like, 1) & ~self.is_first
+        return self.is_name_like | follows & np.array([word.isalpha() for word in self.words])
 
     @cached_property
     def is_in_mixed_run(self) -> np.ndarray:
-        """Whether it is one of several capitalised words that are not labelled as one name.
+        """Whether it is one of several name-like words that are not labelled as one name.
 
         A list that has York and lacks New York leaves such a run, and its type is as doubtful as its edges.
         """
-        may_open = self.has_capital & ~self.is_first  # Any word may have a capital at the start.
-        goes_on = may_open & np.roll(may_open, 1)
+        # Any word may have a capital at the start.
+        may_open = self.has_capital & ~self.is_first if self.cue is None else self.cue
+        goes_on = may_open & np.roll(may_open, 1) & ~self.is_first
         run, is_inside = np.cumsum(~goes_on), (self.given > 0) & (self.given % 2 == 0)
         return np.bincount(run, goes_on & ~is_inside)[run] > 0
 
@@ -143,7 +149,7 @@ class Tokens:
         return np.split(rows, self.edges[1:-1])
 
     def name_votes(self, beliefs: np.ndarray, is_local: bool = False) -> np.ndarray:
-        """[tokens, tags] in log space: the same capitalised word's types elsewhere, or in its document."""
+        """[tokens, tags] in log space: the same name-like word's types elsewhere, or in its document."""
         kinds, names = self.tag_set.classes(self.tag_set.tags), self.spelling
         if is_local:
             documents = np.cumsum([0, *(a.document is not b.document for a, b in pairwise(self.sentences))])
@@ -151,4 +157,4 @@ class Tokens:
         votes = beliefs @ (kinds[:, None] == kinds).astype(np.float32)
         totals = np.stack([np.bincount(names, column) for column in votes.T], axis=1)
         shares = (totals[names] - votes).clip(0) / np.bincount(names)[names, None]
-        return (np.log1p(shares / DOUBT) * self.has_capital[:, None]).astype(np.float32)
+        return (np.log1p(shares / DOUBT) * self.is_name_like[:, None]).astype(np.float32)

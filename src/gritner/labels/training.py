@@ -8,6 +8,7 @@ import numpy as np
 
 from gritner.document import spans_from_tags
 from gritner.labels import relabelling
+from gritner.labels.holding import held_back
 from gritner.labels.pairing import Checked, Pairing
 from gritner.labels.probes import standardised
 from gritner.labels.tokens import Tokens, frozen_features
@@ -23,6 +24,7 @@ GOOD_F1 = 90  # Given labels that agree so well with the sample teach more than 
 
 def relabelled_run(run: Run, pairing: Pairing) -> Run:
     """The checked sentences may be part of the training sentences, separate from them, or absent."""
+    run, pairing = held_back(run, pairing)
     known = pairing.known(run.train)
 
     def labeller(sentences: list[Sentence], repair: RepairFunction) -> np.ndarray:
@@ -48,15 +50,23 @@ def relabelled_run(run: Run, pairing: Pairing) -> Run:
 
 def _closing_sentences(run: Run, pairing: Pairing, known: dict[Sentence, Checked | None]) -> list[Sentence]:
     """The sample, if ending on it helps. Relabelled sentences keep its thin types from being forgotten."""
-    drawn = [one for one in pairing.checked if one.is_random]
-    given = {(one.place, span) for one in drawn for span in run.train[one.place].spans}
-    true = {(one.place, span) for one in drawn for span in spans_from_tags(one.tags)}
+    held = [one.sentence for one in run.held]
+    drawn = [(one.tags, run.train[one.place].tags) for one in pairing.checked if one.is_random]
+    drawn += [(one.sentence.tags, one.given) for one in run.held if one.given is not None]
+    true, given = (
+        {(at, span) for at, sides in enumerate(drawn) for span in spans_from_tags(sides[side])}
+        for side in (0, 1)
+    )
     is_good = tally(len(true), len(given), len(true & given))["f1"] >= GOOD_F1
-    if is_good or len(drawn) + len(pairing.separate) < MIN_CLOSING_SENTENCES:
+    if (
+        is_good
+        or sum(not (one and one.is_suspect) for one in known.values()) + len(held) < MIN_CLOSING_SENTENCES
+    ):
         return []
     counts = Counter(tag for sentence, checked in known.items() for tag in (checked or sentence).tags)
+    counts.update(tag for sentence in held for tag in sentence.tags)
     closing = set(known)
     for opener in run.tag_set.tags[1::2]:
         examples = (one for one in run.train if opener in one.tags and one not in known)
         closing.update(islice(examples, max(MIN_CLOSING_EXAMPLES - counts[opener], 0)))
-    return [one for one in run.train + pairing.separate if one in closing]
+    return [one for one in run.train + pairing.separate if one in closing] + held

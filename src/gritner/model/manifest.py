@@ -33,6 +33,20 @@ class Report:
 
 
 @dataclass(frozen=True)
+class Estimate:
+    """F1 and its 95% interval, on checked sentences that the scored weights had not seen."""
+
+    f1: float
+    low: float
+    high: float
+    entities: int
+    types: dict[str, dict[str, float]]  # The four figures above, for each.
+    sentences: int
+    is_before_closing: bool  # If so, training went on to learn those sentences too.
+    given: dict[str, Any] | None = None  # The first five fields, for the labels that were not checked.
+
+
+@dataclass(frozen=True)
 class ModelManifest(Manifest):
     KIND, FORMAT = "model", 1
 
@@ -48,3 +62,4 @@ class ModelManifest(Manifest):
     retrieval: Retrieval | None = None
     calibration: Calibration | None = None
     report: Report | None = None
+    estimate: Estimate | None = None

@@ -13,6 +13,8 @@ from gritner.document import Document
 from gritner.errors import GritnerError, InputError, option
 from gritner.formats.options import ReadOptions
 from gritner.formats.reading import find_sources, paths_in, read_sources
+from gritner.knowledge.names import NameList
+from gritner.labels.settings import ChoiceSettings
 from gritner.progress import log
 from gritner.reviewing import shelf
 from gritner.settings import TagSettings
@@ -20,6 +22,7 @@ from gritner.storage import StrPath, cache_path
 
 if TYPE_CHECKING:
     from gritner.linking.authority import Authority
+    from gritner.reviewing.coach import Coach
     from gritner.tagger import Tagger
 
 ENOUGH_TO_TELL = 20_000  # Characters. Scans are slow to read, and if so many have no name, none has.
@@ -32,6 +35,7 @@ class Collection:
     queues: tuple[str, ...] = ()
     saved: Path | None = None  # Where the cache has it, or may put it.
     skipped: list[InputError] = field(default_factory=list)  # It grows as the collection is read.
+    coach: "Callable[[list[Document]], Coach] | None" = None
 
 
 class Sources(NamedTuple):
@@ -44,12 +48,13 @@ class Sources(NamedTuple):
     tag: bool | None  # None to tag only input that has no names.
     tagging: TagSettings
     reading: ReadOptions
+    choosing: ChoiceSettings = ChoiceSettings()
 
 
 def collection_of(
     sources: Sources, decisions: StrPath, make_tagger: Callable[[TagSettings], "Tagger"]
 ) -> Collection:
-    names, queues, lists, id_column, tag, tagging, reading = sources
+    names, queues, lists, id_column, tag, tagging, reading, choosing = sources
     if missing := next(
         (one for one in (*names, *lists, *queues) if one != "-" and not Path(one).exists()), None
     ):
@@ -57,6 +62,10 @@ def collection_of(
 
     if tag is None and replace(tagging, language=None, threads=None) != TagSettings():
         tag = True  # Or the options that were given for it would do nothing.
+    if choosing.useful:
+        from gritner.training.run import require_training
+
+        require_training()
     skipped: list[InputError] = []
 
     def read() -> Iterator[Document]:
@@ -67,7 +76,9 @@ def collection_of(
             language = tagged_language(tagging)
         documents = _readable(names, replace(reading, language=language), skipped)
         first = _first(documents) if tag is None else []
-        if tag or (tag is None and not queues and not any(one.entities for one in first)):
+        if tag or (
+            tag is None and not (queues or choosing.useful) and not any(one.entities for one in first)
+        ):
             log.info(f"Finding the names. To start with none, pass {option('tag', False)}.")
             return make_tagger(tagging).pipe(replace(one, entities=[]) for one in chain(first, documents))
         return chain(first, documents)
@@ -78,14 +89,21 @@ def collection_of(
 
         return Authority.load(lists, id_column)
 
+    def coach(documents: list[Document]) -> "Coach":
+        from gritner.reviewing.coach import Coach
+
+        return Coach.of(documents, choosing.encoder, tagging.language or reading.language)
+
     saved = None
-    if all(map(_stands_alone, names)):
+    if all(map(_stands_alone, names)) and not choosing.useful:  # The saved form has no sentences.
         named = [one for one in vars(tagging).values() if isinstance(one, str | os.PathLike)]
-        named += [one.partition("=")[2] for one in paths_in(tagging.names)]
+        named += [NameList.parse(one).path for one in paths_in(tagging.names)]
         stamps = list(_stamps([*names, *lists, *queues, *named], Path(decisions).name))
         key = shelf.VERSION, version("gritner"), Path.cwd(), stamps, sources
         saved = cache_path("review", *key)
-    return Collection(read, authority if lists else None, tuple(queues), saved, skipped)
+    return Collection(
+        read, authority if lists else None, tuple(queues), saved, skipped, coach if choosing.useful else None
+    )
 
 
 def _readable(names: list[str], reading: ReadOptions, skipped: list[InputError]) -> Iterator[Document]:

@@ -14,7 +14,7 @@ from gritner.formats.notes import Notes
 from gritner.formats.options import ReadOptions
 from gritner.formats.reading import documents_in
 from gritner.formats.source import Source
-from gritner.labels.pairing import pair_up
+from gritner.labels.pairing import SUSPECT, pair_up
 from gritner.report.labels import PROBABLE
 from gritner.report.sheets import share
 from gritner.reviewing.queues import Passage, Queue, Suggestion
@@ -28,8 +28,8 @@ def read_queues(paths: Sequence[str], documents: list[Document]) -> list[Queue]:
     numbers = {id(document): number for number, document in enumerate(documents)}
 
     def passage(sentence: Sentence, picked_by: str, suggestions: list[Suggestion]) -> Passage:
-        edges = sentence.tokens[0].start, sentence.tokens[-1].end
-        return Passage(numbers[id(sentence.document)], *edges, picked_by, suggestions)
+        plain = Passage.of(numbers[id(sentence.document)], sentence.tokens, picked_by)
+        return plain._replace(suggestions=suggestions)
 
     return [Queue(Path(path).name, [passage(*one) for one in _picked(path, sentences)]) for path in paths]
 
@@ -37,7 +37,7 @@ def read_queues(paths: Sequence[str], documents: list[Document]) -> list[Queue]:
 def _picked(path: str, sentences: list[Sentence]) -> Iterator[tuple[Sentence, str, list[Suggestion]]]:
     with closing(Source(path, ReadOptions())) as source:
         if records.is_json(source) and any("suggested_spans" in one for one in records.sample(source)):
-            yield from ((sentence, "audit", own) for sentence, own in _suspects(source, sentences).items())
+            yield from ((sentence, SUSPECT, own) for sentence, own in _suspects(source, sentences).items())
             return
     tasks = (replace(one, meta=one.meta | {IS_UNCHECKED: False}) for one in documents_in(path, ReadOptions()))
     drawn = sentences_in(tasks, Notes())
@@ -45,7 +45,7 @@ def _picked(path: str, sentences: list[Sentence]) -> Iterator[tuple[Sentence, st
         pairs = pair_up(sentences, drawn, must_all_match=True).checked if drawn else []
     except GritnerError as error:
         raise InputError(path, _OTHER_INPUT) from error
-    yield from ((sentences[one.place], "sample" if one.is_random else "audit", []) for one in pairs)
+    yield from ((sentences[one.place], one.picked_by, []) for one in pairs)
 
 
 def _suspects(source: Source, sentences: list[Sentence]) -> dict[Sentence, list[Suggestion]]:

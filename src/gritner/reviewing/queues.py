@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gritner.document import Span
+from gritner.document import Span, Token
 
 PAGE = "page"  # As `picked_by`: the person chose to check this page.
 
@@ -23,6 +23,10 @@ class Passage(NamedTuple):
     end: int
     picked_by: str
     suggestions: list[Suggestion]
+
+    @classmethod
+    def of(cls, document: int, tokens: list[Token], picked_by: str) -> "Passage":
+        return cls(document, tokens[0].start, tokens[-1].end, picked_by, [])
 
 
 class Queue(NamedTuple):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from gritner.decisions.decision import Action
 from gritner.decisions.file import DecisionsFile
 from gritner.decisions.groups import Link
-from gritner.document import Candidate, Entity, Page
+from gritner.document import Candidate, Document, Entity, Page
 from gritner.errors import GritnerError
 from gritner.progress import log
 from gritner.report.sheets import View
@@ -26,6 +26,7 @@ from gritner.reviewing.shelf import Contents, Shelf, Stored, stored_mentions
 
 if TYPE_CHECKING:
     from gritner.linking.authority import Authority
+    from gritner.reviewing.coach import Coach
 
 PATIENCE = 0.3  # Seconds. The first screen waits so long for the whole collection.
 PAUSE = 1.5  # Seconds. Reading then rests so long, since it would hold up the first screen.
@@ -38,6 +39,8 @@ class Session:
         self._lock = threading.Lock()
         self._register = Register({}, [])
         self._authority: Authority | None = None
+        self._coach: Coach | None = None
+        self._follower = threading.Thread(target=self._follow, daemon=True)
         self._shelf = Shelf(collection.saved if collection.saved and collection.saved.exists() else None)
         self._synced: int | None = None  # The version of the file that the register obeys.
         self._doing: str | None = "Reading"
@@ -50,7 +53,7 @@ class Session:
         """Returns once there is something to show. A small collection is whole by then."""
         self._reader.start()
         self._has_begun.wait()
-        self.wait(None if self._collection.queues else PATIENCE)
+        self.wait(None if self._collection.queues or self._collection.coach else PATIENCE)
         self._rests_until = time.monotonic() + PAUSE
         if self._problem:
             raise self._problem
@@ -59,6 +62,10 @@ class Session:
         self._reader.join(seconds)
 
     def close(self) -> None:
+        if self._coach:
+            self._coach.stop()
+        if self._follower.is_alive():
+            self._follower.join()
         with self._lock:
             self._is_closed = True
             self._file.close()
@@ -74,6 +81,8 @@ class Session:
                 self._register.links = contents.links
                 self._fill(documents)
                 self._register.queues = contents.queues
+            elif make_coach := self._collection.coach:
+                self._begin_coaching(make_coach(self._read()))
             else:
                 self._read()
             if lost := sum(len(one.rulings.lost) for one in self._register.documents):
@@ -83,13 +92,29 @@ class Session:
                 (authority := self._collection.authority()).search("index")  # The first search is slow.
                 self._authority = authority
         except Exception as error:
-            self._problem = error
-            if self._has_begun.is_set() and not self._is_closed:
-                log.error(f"gritner: {error}", exc_info=not isinstance(error, GritnerError | OSError))
+            self._fail(error)
         finally:
             sys.setswitchinterval(interval)
             self._doing = None
             self._has_begun.set()
+
+    def _fail(self, error: Exception) -> None:
+        self._problem = error
+        if self._has_begun.is_set() and not self._is_closed:
+            log.error(f"gritner: {error}", exc_info=not isinstance(error, GritnerError | OSError))
+
+    def _begin_coaching(self, coach: "Coach") -> None:
+        coach.update(self._current)
+        self._register.queues.insert(0, coach.queue)
+        self._coach = coach
+        self._follower.start()
+
+    def _follow(self) -> None:
+        assert self._coach
+        try:
+            self._coach.follow(self._current)
+        except Exception as error:
+            self._fail(error)
 
     def _fill(self, documents: Iterable[Stored]) -> None:
         for stored in documents:
@@ -101,7 +126,7 @@ class Session:
         with self._current() as register:
             register.summarise()
 
-    def _read(self) -> None:
+    def _read(self) -> list[Document]:
         """Names are listed by their spelling until all are read and can be grouped."""
         started, documents, stored = time.monotonic(), [], []
 
@@ -142,6 +167,7 @@ class Session:
         if self._collection.saved and is_worth_saving:
             with suppress(OSError):  # The next start will only be slower.
                 self._shelf.save(Contents(self._register.links, queues), stored, self._collection.saved)
+        return documents
 
     @contextmanager
     def _current(self) -> Iterator[Register]:
@@ -161,13 +187,21 @@ class Session:
         undone = [known[number] for number in known.keys() - in_force]
         self._register.change(self._file.decisions(in_force - known.keys()), undone)
         self._synced = version
+        self._wake_coach()
+
+    def _wake_coach(self) -> None:
+        if self._coach:
+            self._coach.wake()
 
     def screen(self, query: Query) -> View:
         with self._current() as register:
             doing = self._doing and f"{self._doing}: {len(register.pages):,} pages"
             errors = [self._problem] if self._problem else self._collection.skipped
             problem = f"Not everything could be read; the terminal has all. {errors[0]}" if errors else None
-            return screen(register, self._shelf, query) | {"doing": doing, "problem": problem}
+            view = screen(register, self._shelf, query)
+            if self._coach and query.view == "0" and "row" in view:
+                self._coach.note_shown(int(view["row"]["id"]))
+            return view | {"doing": doing, "problem": problem}
 
     def act(self, request: Request) -> View:
         """The action is on the disk before this returns."""
@@ -177,6 +211,7 @@ class Session:
             summary, decisions, mention = outcome_of(register, request, passage, self._record)
             action = self._file.record(summary, decisions)
             register.change(decisions)
+            self._wake_coach()
         return action._asdict() | {"mention": mention}
 
     def set_undone(self, number: int | None, undone: bool) -> Action:

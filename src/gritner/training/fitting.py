@@ -20,10 +20,11 @@ from gritner.parallel import usable_cores
 from gritner.progress import log
 from gritner.recognition.hints import HintFeatures
 from gritner.storage import StrPath, replacing
-from gritner.training.card import NOT_ACCURACY, model_card
+from gritner.training.card import estimate_lines, model_card, not_accuracy
 from gritner.training.checkpoints import STATE, is_resumable
 from gritner.training.corpus import hold_out, some_of, word_count
-from gritner.training.evaluation import DevRun
+from gritner.training.estimate import estimate_of
+from gritner.training.evaluation import DevRun, on_tokens
 from gritner.training.examples import ExampleMaker
 from gritner.training.folder import set_up
 from gritner.training.languages import repair_of
@@ -61,12 +62,29 @@ def fit(run: Run, output: StrPath, started: float) -> dict[str, Any]:
     hints = HintFeatures.of(replace(run.source, folder=folder, manifest=manifest))
     maker = ExampleMaker(recipe, run.tag_set, repair, hints, WindowCutter(run.source), run.views)
     loop = Loop(network, maker, folder, accelerator, started, run.measure)
-    loop.run(run.train, run.dev, run.closing, _training_seconds(run, loop))
+
+    def before_closing() -> None:
+        if run.held and accelerator.is_main_process:
+            _save_estimate(run, folder, maker, Classifier(find_model(folder), usable_cores()), UNCALIBRATED)
+
+    loop.run(run.train, run.dev, run.closing, _training_seconds(run, loop), before_closing)
     if accelerator.is_main_process:
         calibration, report = _assessed(run, folder, maker, loop)
-        _finish(folder, replace(manifest, calibration=calibration), run, report)
+        _finish(folder, replace(ModelManifest.load(folder), calibration=calibration), run, report)
     accelerator.wait_for_everyone()
-    return asdict(ModelManifest.load(folder))["report"]
+    saved = asdict(ModelManifest.load(folder))
+    return saved["report"] | {"estimate": saved["estimate"]}
+
+
+def _save_estimate(
+    run: Run, folder: Path, maker: ExampleMaker, classifier: Classifier, calibration: Calibration
+) -> None:
+    """At once, since a run that is resumed may have learnt those sentences."""
+    examples = maker.evaluation([one.sentence for one in run.held])
+    found = DevRun(classifier, examples, run.views.trained[-1]).found(calibration)
+    spans = [on_tokens(*one, own) for one, own in zip(examples.sentences, found, strict=True)]
+    estimate = estimate_of(run.held, spans, bool(run.closing))
+    replace(ModelManifest.load(folder), estimate=estimate).save(folder)
 
 
 def _training_seconds(run: Run, loop: Loop) -> float:
@@ -75,6 +93,7 @@ def _training_seconds(run: Run, loop: Loop) -> float:
         return float("inf")
     allowed = 60 * run.recipe.minutes
     exporting = 1.2 * run.recipe.layers * (run.source.width / 768) ** 2 + 3
+    exporting *= 2 if run.held and run.closing and not loop.state.is_closing else 1
     least = loop.seconds + LEAST_TRAINING_SHARE * allowed * (1 - loop.state.progress)
     if least > allowed and not loop.state.steps:
         log.warning(
@@ -106,6 +125,8 @@ def _assessed(run: Run, folder: Path, maker: ExampleMaker, loop: Loop) -> tuple[
         views = {name: DevRun(classifier, examples, name) for name in examples.views}
         calibration = views[run.views.trained[-1]].calibration(may_balance="balance" in recipe.parts)
         scores = {name: view.outcome(calibration).scores for name, view in views.items()}
+    if run.held and not run.closing:
+        _save_estimate(run, folder, maker, classifier, calibration)
     return calibration, Report(
         labels=run.labels,
         sentences=len(run.train),
@@ -126,5 +147,7 @@ def _finish(folder: Path, manifest: ModelManifest, run: Run, report: Report) -> 
     for leftover in folder.glob(".*.partial"):  # From a kill during a write.
         shutil.rmtree(leftover)
     scores = "".join(f" {run.measure}, {view} view: {row['f1']:.2f}." for view, row in report.scores.items())
-    caveat = f" {NOT_ACCURACY}" if scores and not report.is_accuracy else ""
+    caveat = f" {not_accuracy(manifest)}" if scores and not report.is_accuracy else ""
     log.info(f"{folder}: trained in {report.minutes} minutes.{scores}{caveat}")
+    if manifest.estimate:
+        log.info("\n".join(estimate_lines(manifest.estimate)))
