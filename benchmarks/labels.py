@@ -139,7 +139,7 @@ def fine_tuned(bench: Bench, title: str, make: Callable[[], tuple[Path, Path, di
     train, test, settings = make()
     model = bench.work / "models" / title.replace(" ", "_")
     if not (model / "README.md").exists():
-        gritner.train(train, model, minutes=minutes, **settings)
+        gritner.train(train, model, minutes=minutes, estimate=False, **settings)
     report = json.loads((model / "gritner.json").read_bytes())["report"]
     result = {"f1": bench.f1(model, test), "minutes": report["minutes"], "epochs": report["epochs"]}
     shutil.rmtree(model)

@@ -10,6 +10,10 @@ SECTIONS = {
     "Linking and dates": ["linking", "linking_grouping", "linking_dates", "linking_scale"],
     "Training": [f"runs_{name}" for name in ("trained", "ablation", "curve", "methods", "contrastive")],
     "Wrong labels": [f"runs_{name}" for name in ("matrix", "noise_layer", "frozen", "tuned", "audit")],
+    "Checking labels": [
+        *(f"checking_{name}" for name in ("choosing", "interval", "teacher", "cues")),
+        "own_types",
+    ],
     "Speed and memory": [
         "speed",
         "start_up",
@@ -38,7 +42,8 @@ workers (Derczynski et al., 2017) and HIPE by the impresso project. The noise in
 Behnke and Köhler (2021). NoisyNER is by Hedderich, Zhu and Klakow (2021), on the corpus of Tkachenko,
 Petmanson and Laur (2013). NoiseBench is by Merdjanovska, Aynetdinov and Akbik (2024), with clean labels by
 Rücker and Akbik (2023). BOND's labels are by Liang et al. (2020), and CoNLL++ is by Wang et al. (2019).
-HIPE's topres19th was labelled by the Living with Machines project. The list of places merges dr5hn's
+BC5CDR is by Li et al. (2016), Tweebank's names by Jiang et al. (2022), and GermEval by Benikova et al.
+(2014). HIPE's topres19th was labelled by the Living with Machines project. The list of places merges dr5hn's
 countries-states-cities database (ODbL) with Natural Earth.
 
 The scripts hold [more runs](research.md#repeating-the-experiments) than have been made. Only those made are

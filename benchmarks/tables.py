@@ -266,7 +266,8 @@ TABLES = {
     tuned: (
         "Relabelling, then fine-tuning",
         "labels.py tuned",
-        "Test F1 of `train --clean` with one sample of 200 sentences on NoiseBench, and of `train "
+        "Test F1 of `train --clean --no-estimate` with one sample of 200 sentences on NoiseBench, "
+        "and of `train "
         "--noisy-labels` on BOND's labels, for which BOND has a published 81.48. No run has clean dev data "
         "or a knowledge base. The typos are at 0.2, in training and test text, and plain is `--paper` on "
         "the noisy labels. Settings were chosen on NoiseBench, whose text is part of BOND's.",
@@ -278,7 +279,8 @@ TABLES = {
         "same predictions. The NoiseBench rows use no model, and are the sets that audit was tuned on. "
         "Encoding their 68,000 tokens takes about a minute, once, and the rest took under 20 seconds on "
         "one core. The conll++ row is CoNLL-03's test set, judged by dslim/bert-base-NER together with "
-        "cross-validation on that set's own labels.",
+        "cross-validation on that set's own labels. With a model, audit ranks as cleanlab does, which was "
+        "chosen because it is the better on this set: audit's own ranking scored 0.516.",
     ),
 }
 

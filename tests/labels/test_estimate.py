@@ -24,8 +24,8 @@ def tasks(document, picked_by):
 @pytest.fixture
 def planned(tiny_encoder, tmp_path, monkeypatch):
     monkeypatch.setattr(fitting, "fit", lambda run, *_: run)
-    return lambda train, clean: gritner.train(
-        train, tmp_path / "model", clean=clean, encoder=tiny_encoder, repair=False
+    return lambda train, clean, **options: gritner.train(
+        train, tmp_path / "model", clean=clean, encoder=tiny_encoder, repair=False, **options
     )
 
 
@@ -37,6 +37,7 @@ def test_only_random_draws_are_held_back_and_no_copy_of_them_stays(planned, inve
     assert held.isdisjoint(one.text for one in run.train)
     assert len(run.train) == 140 - 2 * 12
     assert len(planned(invent(60), tasks(invent(30), "sample")).held) == 10
+    assert planned(invent(60), tasks(invent(30), "sample"), estimate=False).held == []
 
 
 def test_picked_sentences_give_no_estimate(planned, invent, caplog):

@@ -120,7 +120,7 @@ def test_training_gets_through_missed_names(missed, invent, tiny_encoder, tmp_pa
     for said in (caplog.text, (tmp_path / "model" / "README.md").read_text()):
         assert "not accuracy" in said
         assert "Dev F1" not in said
-        assert ("had not seen" in said) == (how in ("part", "separate"))
+        assert ("had not seen" in said) == (how != "no clean labels")
     with pytest.raises(GritnerError, match="no dev F1"):
         gritner.compare([tmp_path / "model"] * 2, [1, 2])
 

@@ -29,6 +29,7 @@ def train(
     noise_layer: Annotated[
         bool, Help("Use the checked sentences for a noise layer, not to relabel.")
     ] = False,
+    estimate: Annotated[bool, Help("Hold checked sentences back to score the model. Default: on.")] = True,
     decisions: DecisionsPath = None,
     training: TrainSettings,
     method: PaperSettings,
@@ -36,7 +37,8 @@ def train(
 ) -> dict[str, Any]:
     """Train a tagger that withstands noisy text. Run the same command again to resume.
 
-    Returns what the model card says: the dev `scores` for each view, and the `history` of checkpoints.
+    Returns what the model card says: the dev `scores` for each view, the `history` of checkpoints, and
+    the `estimate`.
     """
     started = time.monotonic()
     from gritner.training.checkpoints import check_output
@@ -66,13 +68,15 @@ def train(
 
         run = keeping_types(run)
     if is_noisy:
+        from gritner.labels.holding import held_back
         from gritner.labels.pairing import reported_pairing
         from gritner.labels.training import relabelled_run
         from gritner.research.noise_layer import with_noise_layer
 
-        run = (with_noise_layer if noise_layer else relabelled_run)(
-            run, reported_pairing(run.train, data.checked)
-        )
+        pairing = reported_pairing(run.train, data.checked)
+        if estimate:
+            run, pairing = held_back(run, pairing)
+        run = (with_noise_layer if noise_layer else relabelled_run)(run, pairing)
     from gritner.training.fitting import fit
 
     return fit(run, output, started)

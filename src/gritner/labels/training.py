@@ -8,7 +8,6 @@ import numpy as np
 
 from gritner.document import spans_from_tags
 from gritner.labels import relabelling
-from gritner.labels.holding import held_back
 from gritner.labels.pairing import Checked, Pairing
 from gritner.labels.probes import standardised
 from gritner.labels.tokens import Tokens, frozen_features
@@ -24,7 +23,6 @@ GOOD_F1 = 90  # Given labels that agree so well with the sample teach more than 
 
 def relabelled_run(run: Run, pairing: Pairing) -> Run:
     """The checked sentences may be part of the training sentences, separate from them, or absent."""
-    run, pairing = held_back(run, pairing)
     known = pairing.known(run.train)
 
     def labeller(sentences: list[Sentence], repair: RepairFunction) -> np.ndarray:
