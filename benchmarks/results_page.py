@@ -6,7 +6,7 @@ from pathlib import Path
 RESULTS = Path(__file__).parent / "results"
 PAGE = RESULTS.parents[1] / "docs" / "results.md"
 SECTIONS = {
-    "Accuracy": ["accuracy_typed", "accuracy_scanned", "accuracy_adapted", "confidence", "languages"],
+    "Accuracy": ["fields", "accuracy_typed", "accuracy_scanned", "accuracy_adapted", "confidence", "languages"],
     "Linking and dates": ["linking", "linking_grouping", "linking_dates", "linking_scale"],
     "Training": [f"runs_{name}" for name in ("trained", "ablation", "curve", "methods", "contrastive")],
     "Wrong labels": [f"runs_{name}" for name in ("matrix", "noise_layer", "frozen", "tuned", "audit")],
@@ -43,7 +43,9 @@ Behnke and Köhler (2021). NoisyNER is by Hedderich, Zhu and Klakow (2021), on t
 Petmanson and Laur (2013). NoiseBench is by Merdjanovska, Aynetdinov and Akbik (2024), with clean labels by
 Rücker and Akbik (2023). BOND's labels are by Liang et al. (2020), and CoNLL++ is by Wang et al. (2019).
 BC5CDR is by Li et al. (2016), Tweebank's names by Jiang et al. (2022), and GermEval by Benikova et al.
-(2014). HIPE's topres19th was labelled by the Living with Machines project. The list of places merges dr5hn's
+(2014). HIPE's topres19th was labelled by the Living with Machines project, the web text by the Universal NER
+project, Tweebank by Jiang et al. (2022) and GermEval by Benikova et al. (2014). WikiNEuRal is by Tedeschi et
+al. (2021). The list of places merges dr5hn's
 countries-states-cities database (ODbL) with Natural Earth.
 
 The scripts hold [more runs](research.md#repeating-the-experiments) than have been made. Only those made are

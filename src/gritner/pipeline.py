@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from gritner.document import Document
 from gritner.errors import GritnerError, option
@@ -28,7 +29,7 @@ from gritner.words import RepairFunction
 def model_tagger(
     source: ModelSource,
     settings: TagSettings,
-    make_recogniser: Callable[[ModelSource, int], Recogniser] = ModelRecogniser,
+    make_recogniser: Callable[[ModelSource, int], Recogniser] | None = None,
     repair: RepairFunction | None = None,
 ) -> Tagger:
     """`repair` takes the place of the one that the settings ask for."""
@@ -45,15 +46,13 @@ def model_tagger(
         raise GritnerError(
             f"A knowledge base serves repair, so {option('kb')} cannot go with {option('repair', False)}."
         )
-    recognisers: list[Recogniser] = [
-        GlinerRecogniser(source, threads, settings.types)
-        if settings.types
-        else make_recogniser(source, threads)
-    ]
+    usual = partial(GlinerRecogniser, types=settings.types) if settings.types else ModelRecogniser
+    model = (make_recogniser or usual)(source, threads)
+    recognisers: list[Recogniser] = [model]
     if settings.dates:  # A whole date outranks the model's names, and a part of one does not.
         recognisers = [DateRecogniser(whole_only=True), *recognisers, DateRecogniser()]
     steps += map(RecognitionStep, own + recognisers)
-    return Tagger([*steps, ResolutionStep(settings.min_confidence)], settings.scope)
+    return Tagger([*steps, ResolutionStep(settings.min_confidence)], settings.scope, model)
 
 
 def _own_recognisers(settings: TagSettings) -> list[Recogniser]:

@@ -6,6 +6,7 @@ from typing import Any, SupportsIndex
 
 from gritner.document import Document
 from gritner.errors import GritnerError
+from gritner.recognition.step import Recogniser
 from gritner.steps import Step, run_steps
 
 
@@ -15,10 +16,11 @@ class Tagger:
 
     steps: list[Step]
     scope: str = "document"
-    as_pickled: Callable[[], tuple[Any, ...]] | None = None  # Sessions and mapped files cannot travel.
+    model: Recogniser | None = None  # Among the steps. A tagger with other options may share it.
+    as_pickled: Callable[["Tagger"], tuple[Any, ...]] | None = None  # Sessions and mapped files cannot travel.
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
-        return self.as_pickled() if self.as_pickled else super().__reduce_ex__(protocol)
+        return self.as_pickled(self) if self.as_pickled else super().__reduce_ex__(protocol)
 
     def __call__(self, text: str | Document) -> Document:
         [document] = self.pipe([text])

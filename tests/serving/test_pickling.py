@@ -2,6 +2,8 @@ import pickle
 import subprocess
 import sys
 
+import pytest
+
 import gritner
 
 TEXT = "Peter Johnson left the Beagle in Lisbon ."
@@ -23,3 +25,10 @@ def test_a_tagger_travels_as_its_settings_and_is_loaded_once(tiny_model, write, 
     assert elsewhere.stdout.decode().strip() == str(expected)
     assert pickle.loads(pickled) is pickle.loads(pickled)
     assert pickle.loads(pickle.dumps(pickle.loads(pickled)))(TEXT) == tagger(TEXT)
+
+
+def test_a_tagger_with_a_step_of_its_users_is_not_pickled_without_it(tiny_model):
+    tagger = gritner.load(tiny_model)
+    tagger.steps.append(print)
+    with pytest.raises(gritner.GritnerError, match="changed after loading"):
+        pickle.dumps(tagger)

@@ -43,7 +43,7 @@ def serve(
     from gritner.serving.variants import Variants
 
     def make_app() -> Any:
-        taggers = Variants(partial(make_tagger, context=context), tagging)
+        taggers = Variants(make_tagger(tagging, context), tagging)
         list(taggers.usual.pipe(["The first requets should not wait for compilation."] * 50))
         name, limits = (
             public_name(model or DEFAULT_MODEL),

@@ -41,9 +41,8 @@ class Audit:
         tokens, self._predictions, scores = predict_labels(
             model, partial(find_encoder, encoder), repair, sentences, pairing, tag_set, settings.seed
         )
-        ranked = suspects(
-            tokens, scores, is_plain=model is not None
-        )  # A tagger gains nothing by our additions.
+        # A tagger gains nothing by our additions to the plain ranking.
+        ranked = suspects(tokens, scores, is_plain=model is not None)
         found = [one for one in ranked if one.sentence < len(sentences)][: settings.limit]
         self.records = [_record(one, sentences[one.sentence]) for one in found]
         self.surroundings = [sentences[one.sentence].words for one in found]

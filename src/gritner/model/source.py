@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -94,7 +94,9 @@ class ModelSource:
 
     def difference(self) -> dict[str, np.ndarray]:
         """See `model/difference.py`."""
-        with self._own_tensors() if self.base else nullcontext({}) as tensors:
+        if not self.base:
+            return {}
+        with self._own_tensors() as tensors:
             return {name: tensors.get_tensor(name).astype(np.float32) for name in tensors.keys()}  # noqa: SIM118
 
     def tokenizer_files(self) -> list[Path]:

@@ -11,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from gritner.document import Document
+from gritner.errors import GritnerError
 from gritner.formats.writing import output_path
 from gritner.knowledge.base import KnowledgeBase, is_url
 from gritner.knowledge.names import typed_lists
@@ -42,7 +43,14 @@ class Job:
 
     def tagger(self) -> Tagger:
         """One that is pickled as its settings. A process that unpickles it many times loads it once."""
-        return replace(self.load(), as_pickled=lambda: (_unpickled, (pickle.dumps(self), self.key())))
+        loaded = self.load()
+
+        def as_pickled(tagger: Tagger) -> tuple[object, ...]:
+            if (tagger.steps, tagger.scope) != (loaded.steps, loaded.scope):
+                raise GritnerError("This tagger was changed after loading, so pickling it would lose that.")
+            return _unpickled, (pickle.dumps(self), self.key())
+
+        return replace(loaded, steps=[*loaded.steps], as_pickled=as_pickled)
 
     def key(self, *more: object) -> str:
         """It changes whenever the same text might be tagged otherwise."""

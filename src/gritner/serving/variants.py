@@ -1,12 +1,13 @@
 """A server's tagger under the options of each request."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from gritner.errors import check_choice
 from gritner.knowledge.builtin import offered_languages
+from gritner.model.source import find_tagger
+from gritner.pipeline import model_tagger
 from gritner.recognition.step import ResolutionStep
 from gritner.settings import TagSettings
 from gritner.tagger import Tagger
@@ -16,11 +17,13 @@ KEPT_TAGGERS = 8
 
 
 class Variants:
-    """They share one model for as long as the first of them lives: see `ModelRecogniser.shared`."""
+    def __init__(self, usual: Tagger, settings: TagSettings) -> None:
+        self.usual, self._settings, self._made = usual, settings, lru_cache(KEPT_TAGGERS)(self._make)
 
-    def __init__(self, make_tagger: Callable[[TagSettings], Tagger], settings: TagSettings) -> None:
-        self._settings, self.usual = settings, make_tagger(settings)
-        self._made = lru_cache(KEPT_TAGGERS)(lambda *options: make_tagger(replace(settings, **dict(options))))
+    def _make(self, *options: tuple[str, Any]) -> Tagger:
+        """With the model that is already in memory."""
+        settings, model = replace(self._settings, **dict(options)), self.usual.model
+        return model_tagger(find_tagger(settings), settings, (lambda *_: model) if model else None)
 
     def of(self, options: dict[str, Any]) -> Tagger:
         changed = {name: value for name, value in options.items() if value != getattr(self._settings, name)}
