@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import gritner
 from gritner.document import Document
+from gritner.model.source import NEWS_MODEL
 
 SAMPLES, SAMPLE_CHARACTERS = 20, 2000
 
@@ -20,7 +21,7 @@ def opening(document: Document) -> Document:
 
 def main() -> None:
     logging.getLogger("gritner").setLevel(logging.ERROR)
-    tagger = gritner.load(threads=1)
+    tagger = gritner.load(NEWS_MODEL, threads=1)
     tagger("Angela Merkel flew to Lodnon.")
     print("Folder, documents, µs a character for reading, the same for tagging, reading's share")
     for folder in sys.argv[1:]:

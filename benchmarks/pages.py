@@ -7,6 +7,7 @@ from pathlib import Path
 from common import hardware, options
 
 import gritner
+from gritner.model.source import NEWS_MODEL
 from gritner.tagger import Tagger
 
 SAMPLES = {"METS, from its archive": "mets-alto-issue.tar.gz", "PDF, with tables": "pdf-text-layer.pdf"}
@@ -33,8 +34,11 @@ def measured(name: str, path: Path, tagger: Tagger) -> dict[str, object]:
 
 
 def main() -> None:
-    samples, tagger = options(__doc__).parse_args().data.parent / "samples", gritner.load(threads=1)
-    print(f"Processor time on one thread, with the default model and no OCR: {hardware()}")
+    samples, tagger = (
+        options(__doc__).parse_args().data.parent / "samples",
+        gritner.load(NEWS_MODEL, threads=1),
+    )
+    print(f"Processor time on one thread, with {NEWS_MODEL} and no OCR: {hardware()}")
     for name, file in SAMPLES.items():
         print(measured(name, samples / file, tagger))
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from common import options, run_measured, save
 
 import gritner
+from gritner.model.source import NEWS_MODEL
 
 TIMED_ROWS, TAGGED_ROWS, MANY_ROWS = 20_000, 500, 1_000_000
 
@@ -32,7 +33,7 @@ def microseconds(work: Callable[[], object], rows: int) -> float:
 def main() -> None:
     data = options(__doc__).parse_args().data
     texts = [line for one in gritner.read(data / "conll03/dev.conll") for line in one.text.splitlines()]
-    tagger = gritner.load(threads=1)
+    tagger = gritner.load(NEWS_MODEL, threads=1)
     tagger(texts[-1])
     tagging = microseconds(lambda: list(tagger.pipe(texts[:TAGGED_ROWS])), TAGGED_ROWS)
     rows: list[dict[str, object]] = []

@@ -6,7 +6,14 @@ from pathlib import Path
 RESULTS = Path(__file__).parent / "results"
 PAGE = RESULTS.parents[1] / "docs" / "results.md"
 SECTIONS = {
-    "Accuracy": ["fields", "accuracy_typed", "accuracy_scanned", "accuracy_adapted", "confidence", "languages"],
+    "Accuracy": [
+        "fields",
+        "accuracy_typed",
+        "accuracy_scanned",
+        "accuracy_adapted",
+        "confidence",
+        "languages",
+    ],
     "Linking and dates": ["linking", "linking_grouping", "linking_dates", "linking_scale"],
     "Training": [f"runs_{name}" for name in ("trained", "ablation", "curve", "methods", "contrastive")],
     "Wrong labels": [f"runs_{name}" for name in ("matrix", "noise_layer", "frozen", "tuned", "audit")],
@@ -15,6 +22,7 @@ SECTIONS = {
         "own_types",
     ],
     "Speed and memory": [
+        "default_speed",
         "speed",
         "start_up",
         "server",

@@ -11,6 +11,7 @@ from common import RESULTS, hardware
 
 import gritner
 from gritner import Document
+from gritner.model.source import NEWS_MODEL
 
 LEDGER = RESULTS / "runs.json"
 SPLITS = ("train", "dev", "test")
@@ -106,7 +107,7 @@ class Bench:
         train, dev = (self.file(run.corpus, run.noise, split) for split in SPLITS[:2])
         if "text" in options:
             text = [train, *(self.data / name for name in options["text"])]
-            gritner.harden(output=model, seed=run.seed, **options | {"text": text})
+            gritner.harden(NEWS_MODEL, output=model, seed=run.seed, **options | {"text": text})
             return
         if options.get("retriever") == "gold":
             options = options | {"gold": self.file(run.corpus, "clean", "train")}

@@ -8,16 +8,15 @@ from pathlib import Path
 import corpora
 import spacy
 from common import options, run_measured, save, timed
+from peers import TYPES as SPACY_TYPES
 from transformers import pipeline
 
 import gritner
 from gritner import Document, Entity
+from gritner.model.source import NEWS_MODEL as MODEL
 
-MODEL = "dslim/bert-base-NER"
 BATCH_SIZES = (1, 4, 8, 32)
 SENTENCE = "Angela Merkle met Barak Obsma in Berlim."
-SPACY_TYPES = {"PERSON": "PER", "ORG": "ORG"} | dict.fromkeys(["GPE", "LOC", "FAC"], "LOC")
-SPACY_TYPES |= dict.fromkeys(["NORP", "EVENT", "LANGUAGE"], "MISC")
 
 Found = list[list[tuple[int, int, str]]]
 
@@ -51,7 +50,7 @@ def spacy_tagger(sentences: list[str], model: str, **settings: object) -> Callab
 
 
 def own_tagger(texts: list, **settings: object) -> Callable[[], list[Document]]:
-    tagger = gritner.load(**settings)  # A new one has seen no word.
+    tagger = gritner.load(**{"model": MODEL} | settings)  # A new one has seen no word.
     list(tagger.pipe([SENTENCE] * 300))
     return lambda: list(tagger.pipe(texts))
 
@@ -104,8 +103,8 @@ def start_up(folder: Path) -> list[dict[str, object]]:
             "-c",
             f"from transformers import pipeline; print(pipeline('ner', {MODEL!r})({SENTENCE!r}))",
         ],
-        "gritner tag": ["-m", "gritner", "tag", folder / "one.txt"],
-        "gritner.repairing": ["-m", "gritner", "repair", folder / "one.txt"],
+        "gritner tag": ["-m", "gritner", "tag", folder / "one.txt", "--model", MODEL],
+        "gritner repair": ["-m", "gritner", "repair", folder / "one.txt"],
         "gritner --help": ["-m", "gritner", "--help"],
     }
     runs = {name: min(run_measured(*command) for _ in range(3)) for name, command in commands.items()}

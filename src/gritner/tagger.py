@@ -17,7 +17,7 @@ class Tagger:
     steps: list[Step]
     scope: str = "document"
     model: Recogniser | None = None  # Among the steps. A tagger with other options may share it.
-    as_pickled: Callable[["Tagger"], tuple[Any, ...]] | None = None  # Sessions and mapped files cannot travel.
+    as_pickled: Callable[["Tagger"], tuple[Any, ...]] | None = None  # Its mapped files cannot travel.
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         return self.as_pickled(self) if self.as_pickled else super().__reduce_ex__(protocol)

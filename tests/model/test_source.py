@@ -8,6 +8,7 @@ from safetensors.numpy import load_file, save_file
 import gritner
 from gritner import GritnerError
 from gritner.model.source import find_model
+from gritner.model.subwords import Subwords
 
 TEXT = "Hugo left Paris"
 
@@ -60,3 +61,14 @@ def test_a_half_filled_hub_cache_is_filled_by_the_next_run(model, tmp_path, monk
             find_model("some/tagger")
         shutil.copy(model / missing, snapshot)
         assert find_model("some/tagger").folder == snapshot
+
+
+def test_sentencepiece_gives_the_default_model_the_subtokens_that_its_tokenizer_would(prose):
+    from tokenizers import Tokenizer
+
+    source = find_model(None)
+    ours, theirs = Subwords(source), Tokenizer.from_file(str(source.whole_folder / "tokenizer.json"))
+    words = [*prose.split(), "Straße", "ſein", "l'eau", "Привет", "東京", "🎉", "\U00013000", "e\u0301"]
+    for word, subtokens in ours.of(words).items():
+        assert [*ours.opening, *subtokens, *ours.closing] == theirs.encode(word).ids
+    assert not {*ours.of(["</s>"])["</s>"]} & {*ours.closing}

@@ -12,6 +12,7 @@ from gritner.document import Document
 from gritner.errors import GritnerError, option
 from gritner.formats.options import LabelledInputs, ReadOptions, WriteOptions
 from gritner.options import Argument, Help, with_settings
+from gritner.settings import as_tuple
 from gritner.storage import StrPath
 
 
@@ -25,8 +26,7 @@ class LinkSettings:
     decisions: Annotated[StrPath | None, Help("Obey what was decided in `gritner review`.", "FILE")] = None
 
     def __post_init__(self) -> None:
-        is_one = isinstance(self.authority, str | os.PathLike)
-        object.__setattr__(self, "authority", [self.authority] if is_one else list(self.authority))  # type: ignore[arg-type]
+        object.__setattr__(self, "authority", as_tuple(self.authority))
         if self.id_column and not self.authority:
             raise GritnerError(
                 f"{option('id_column')} names a column of a list, so it needs {option('authority')}."

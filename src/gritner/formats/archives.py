@@ -4,7 +4,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 
-from gritner.formats.limits import FREELY_EXPANDED_BYTES, MAX_EXPANSION, MAX_ZIP_BYTES, MAX_ZIP_MEMBERS
+from gritner.formats.limits import MAX_ZIP_BYTES, MAX_ZIP_MEMBERS, expanded_bytes
 from gritner.formats.source import Source
 
 ZIP_START = b"PK\x03\x04"
@@ -17,7 +17,7 @@ def check_zip(source: Source, inspect: Callable[[str, bytes], None] | None = Non
         with zipfile.ZipFile(path) as archive:
             members = archive.infolist()
             size = sum(member.file_size for member in members)
-            room = min(MAX_ZIP_BYTES, max(FREELY_EXPANDED_BYTES, MAX_EXPANSION * path.stat().st_size))
+            room = min(MAX_ZIP_BYTES, expanded_bytes(path.stat().st_size))
             if len(members) > MAX_ZIP_MEMBERS:
                 raise source.error(f"it has more than the limit of {MAX_ZIP_MEMBERS:,} parts")
             if size > room:

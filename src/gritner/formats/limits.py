@@ -16,3 +16,8 @@ MAX_MAIL_PARTS = 1000  # Of one message, with all that it encloses.
 MAX_MAIL_PART_DEPTH = 30
 MAX_MAIL_HEADER_CHARACTERS = 100_000
 MAX_MAIL_PARAMETER_CHARACTERS = 5000  # A Content- header, whose parameters take quadratic time to parse.
+
+
+def expanded_bytes(packed: int) -> int:
+    """How far a file of this size may expand."""
+    return max(FREELY_EXPANDED_BYTES, MAX_EXPANSION * packed)

@@ -18,6 +18,7 @@ from gritner.formats.source import STDIN, BadRecord, Source, Unread
 from gritner.formats.streams import plain_name, suffix_of
 from gritner.parallel import ordered_map, usable_cores
 from gritner.progress import log
+from gritner.settings import as_tuple
 
 _HIDDEN = "it is hidden, or a program's own"
 
@@ -89,7 +90,7 @@ def _is_ocr_output(path: Path) -> bool:
 
 
 def paths_in(inputs: Inputs) -> list[str]:
-    return [os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+    return list(as_tuple(inputs))
 
 
 def find_sources(inputs: Inputs, options: ReadOptions, keep_pages: bool = False) -> list[Source]:

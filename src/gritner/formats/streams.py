@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from gritner.errors import InputError
 from gritner.formats.encoding import UTF8, encoding_of
-from gritner.formats.limits import FREELY_EXPANDED_BYTES, MAX_EXPANSION
+from gritner.formats.limits import MAX_EXPANSION, expanded_bytes
 from gritner.storage import StrPath
 
 COMPRESSORS: dict[str, Any] = {".gz": gzip, ".tgz": gzip, ".bz2": bz2}
@@ -44,7 +44,7 @@ class _Expander(io.RawIOBase):
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(self._path, f"this is not a whole {self._path.suffix} file ({error})") from error
         self._size += count
-        if self._size > max(FREELY_EXPANDED_BYTES, MAX_EXPANSION * self._packed.tell()):
+        if self._size > expanded_bytes(self._packed.tell()):
             raise InputError(
                 self._path, f"it expands more than {MAX_EXPANSION}-fold; if you trust it, unpack it first"
             )

@@ -1,7 +1,6 @@
 """Reading authority lists: which column holds what, and what its cells mean."""
 
 import math
-import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
@@ -18,6 +17,7 @@ from gritner.linking.authority import Record
 from gritner.linking.mentions import NO_LINK
 from gritner.linking.names import PLACE, standard_kind
 from gritner.linking.words import folded_words
+from gritner.settings import as_tuple
 from gritner.storage import StrPath
 
 MAX_NAME_CHARACTERS = 1000
@@ -167,5 +167,5 @@ def _records_in(path: StrPath, id_column: str | None, numbered: _Numbered) -> It
 
 def read_records(paths: StrPath | Iterable[StrPath], id_column: str | None) -> Iterator[Record]:
     numbered: _Numbered = {}
-    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+    for path in as_tuple(paths):
         yield from _records_in(path, id_column, numbered)

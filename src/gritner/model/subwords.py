@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +13,19 @@ from gritner.model.source import ModelSource, read_settings
 
 MAX_WORD_SUBTOKENS = 20  # Only a word's first subtoken is scored, so the tail of a huge one is not missed.
 MAX_WORD_CHARACTERS = 200
+_XLM_ROBERTA = ("FacebookAI/xlm-roberta-base", "xlm-roberta-base")  # Others may have changed its tokenizer.
+
+Encode = Callable[[str, bool], list[int]]  # The second says whether to add the opening and closing marks.
 
 
 class Subwords:
     def __init__(self, source: ModelSource) -> None:
-        self._encode, is_byte_level = _load(source)
+        pieces = source.whole_folder / "sentencepiece.bpe.model"
+        is_xlm_roberta = (source.pinned_name or "").partition("@")[0] in _XLM_ROBERTA and pieces.exists()
+        self._encode, is_byte_level = (_xlm_roberta(pieces), False) if is_xlm_roberta else _load(source)
         # Byte-level vocabularies tell the start of a word by the space before it.
         self._lead = " " if is_byte_level else ""
-        framed, inner = self._encode("-").ids, self._encode("-", add_special_tokens=False).ids
+        framed, inner = self._encode("-", True), self._encode("-", False)
         start = next(at for at in range(len(framed)) if framed[at : at + len(inner)] == inner)
         self.opening, self.closing = framed[:start], framed[start + len(inner) :]
         self._placeholder = inner
@@ -31,7 +36,7 @@ class Subwords:
 
     def _of_word(self, word: str) -> list[int]:
         text = self._lead + word[:MAX_WORD_CHARACTERS].encode(errors="replace").decode()
-        return self._encode(text, add_special_tokens=False).ids[:MAX_WORD_SUBTOKENS]
+        return self._encode(text, False)[:MAX_WORD_SUBTOKENS]
 
     def of_text(self, text: str, limit: int) -> list[int]:
         """The first subtokens of a text."""
@@ -40,7 +45,21 @@ class Subwords:
         return [subtoken for word in words for subtoken in subtokens[word]][:limit]
 
 
-def _load(source: ModelSource) -> tuple[Callable[..., Any], bool]:
+@cache
+def _xlm_roberta(path: Path) -> Encode:
+    """SentencePiece opens this huge vocabulary in half the time and a quarter of the memory."""
+    from sentencepiece import SentencePieceProcessor
+
+    processor = SentencePieceProcessor(model_file=str(path))
+
+    def encode(text: str, is_framed: bool) -> list[int]:
+        ids = [piece + 1 if piece else 3 for piece in processor.encode(text)]  # As fairseq numbered them.
+        return [0, *ids, 2] if is_framed else ids
+
+    return encode
+
+
+def _load(source: ModelSource) -> tuple[Encode, bool]:
     """The function that encodes a text, and whether it reads bytes. "[SEP]" in a user's text is text.
 
     Transformers needs a release of tokenizers before 1.0, which has another interface. Both read one format.
@@ -50,15 +69,16 @@ def _load(source: ModelSource) -> tuple[Callable[..., Any], bool]:
         is_byte_level = "ByteLevel" in repr(tokenizer.decoder) + repr(tokenizer.pre_tokenizer)
         if hasattr(tokenizer, "compile"):
             tokenizer.truncation = tokenizer.padding = None
-            return partial(tokenizer.compile().encode, encode_special_tokens=True), is_byte_level
+            encode = partial(tokenizer.compile().encode, encode_special_tokens=True)
+        else:
+            tokenizer.no_truncation()
+            tokenizer.no_padding()
+            tokenizer.encode_special_tokens, encode = True, tokenizer.encode
     except GritnerError:
         raise
     except Exception as error:  # The library raises nothing narrower.
         raise InputError(source.name, f"its tokenizer is damaged ({error})") from error
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    tokenizer.encode_special_tokens = True
-    return tokenizer.encode, is_byte_level
+    return lambda text, is_framed: encode(text, add_special_tokens=is_framed).ids, is_byte_level
 
 
 def _description(source: ModelSource) -> str:

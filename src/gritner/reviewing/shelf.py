@@ -26,7 +26,7 @@ from gritner.report.sheets import Sheet, share, sheets_of
 from gritner.reviewing.queues import Passage, Queue, Suggestion
 from gritner.storage import replacing
 
-VERSION = 1  # Raise it when what is stored changes, and when grouping does.
+VERSION = 2  # Raise it when what is stored changes, and when grouping or the default model does.
 _WORD = struct.Struct("<2q4f")  # Its offsets and its edges.
 _POSITION = struct.Struct("<q")
 

@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from gritner.formats.archives import ZIP_START
-from gritner.formats.limits import FREELY_EXPANDED_BYTES, MAX_EXPANSION, MAX_WHOLE_FILE_BYTES
+from gritner.formats.limits import MAX_WHOLE_FILE_BYTES, expanded_bytes
 from gritner.formats.source import Source
 
 MAX_MEMBERS = 100_000
@@ -43,7 +43,7 @@ def _is_xml(name: str) -> bool:
 
 def _unpack(source: Source, folder: Path) -> None:
     packed = (source.path() if source.is_pipe else Path(source.name)).stat().st_size
-    allowed, total = min(max(FREELY_EXPANDED_BYTES, MAX_EXPANSION * packed), MAX_UNPACKED_BYTES), 0
+    allowed, total = min(expanded_bytes(packed), MAX_UNPACKED_BYTES), 0
     for count, (name, size, content) in enumerate(_members(source), 1):
         if count > MAX_MEMBERS:
             raise source.error(f"it has more than {MAX_MEMBERS:,} entries; unpack it first")
