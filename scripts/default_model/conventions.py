@@ -3,6 +3,7 @@
 A sentence's `targets` are evidence, as `Crf.log_likelihood` takes it: a word may have several tags.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -87,6 +88,21 @@ def _labelled(
         sentence.document.language = language
         _converted(sentence, language, has_misc, has_titles, is_patchy)
     return sentences
+
+
+def open_nationalities(sentences: list[Sentence], with_misc: list[Sentence]) -> None:
+    """Some sets make a place of a word such as Colombian, which others show to be MISC."""
+    counts = Counter(
+        (one.words[start].lower(), label)
+        for one in with_misc
+        for start, end, label in one.spans
+        if end == start + 1
+    )
+    for sentence in sentences:
+        for start, end, label in sentence.spans:
+            word = sentence.words[start].lower()
+            if label != "MISC" and end == start + 1 and counts[word, "MISC"] > 2 * counts[word, label] + 1:
+                sentence.targets[start] = TAGS.one_hot(["B-MISC"])[0]
 
 
 def _europeana(path: Path) -> list[Document]:

@@ -10,18 +10,38 @@ import layouts
 import sources
 import teaching
 import variation
-from conventions import labelled_sets
+from conventions import labelled_sets, open_nationalities
 from variation import PRINTED, TYPED, Line
 
 from gritner.parallel import batched
 from gritner.training.corpus import Sentence, word_count
 
-# Thousands of words. A set that is smaller is read again, with other names and other noise.
-WORDS = {"web": 250, "news": 70, "wikipedia": 100, "novels": 25, "uner": 70, "wikigold": 65}
-WORDS |= {"wnut": 85, "wnut dev": 35, "tweets": 105, "germeval": 150, "portuguese": 55, "danish": 30}
-WORDS |= {"newseye de": 70, "newseye fr": 100, "newseye sv": 10, "sonar": 30}
-WORDS |= {"europeana de": 60, "europeana fr": 60, "europeana nl": 20}
-LAYOUT_WORDS, SCANNED_WORDS = 50_000, 24_000
+# Thousands of words in each of two stages. A set that is smaller is read again, with other names and noise.
+# After the first, dev scores were lowest on English organisations, so the second leans to those.
+WORDS = {
+    "web": (85, 130),
+    "news": (24, 45),
+    "wikipedia": (34, 40),
+    "reports": (0, 80),
+    "novels": (8, 8),
+    "uner": (24, 45),
+    "wikigold": (22, 35),
+    "wnut": (29, 35),
+    "wnut dev": (12, 15),
+    "tweets": (36, 45),
+    "germeval": (51, 70),
+    "portuguese": (19, 14),
+    "danish": (10, 8),
+    "newseye de": (24, 14),
+    "newseye fr": (34, 20),
+    "newseye sv": (3, 2),
+    "sonar": (10, 8),
+    "europeana de": (20, 10),
+    "europeana fr": (20, 12),
+    "europeana nl": (7, 4),
+    "layouts": (17, 20),
+    "scanned": (8, 0),
+}
 SINGLE_SENTENCES = {"wnut", "wnut dev", "tweets", "germeval"}  # Their neighbours are from other texts.
 HELD_OUT = {"uner": 4, "wnut dev": 4, "germeval": 7}  # One passage in so many is kept for dev scores.
 PASSAGE_WORDS = 120
@@ -76,24 +96,32 @@ def _laid_out(work: Path, rng: random.Random) -> Iterator[Passage]:
         yield variation.passage([style(line, rng) for line in lines] if style else lines, language)
 
 
-def _scanned(sentences: list[Sentence], rng: random.Random) -> Iterator[Passage]:
+def _scanned(sentences: list[Sentence], words: int, rng: random.Random) -> Iterator[Passage]:
     sure = [one for one in sentences if one.spans and ((one.targets > 0).sum(axis=1) == 1).all()]
-    parts = batched(rng.sample(sure, len(sure)), SCANNED_WORDS // 3, lambda one: len(one.tokens))
+    parts = batched(rng.sample(sure, len(sure)), words // 3, lambda one: len(one.tokens))
     for level, part in zip((2, 3, 4), parts, strict=False):
         for lines in batched(variation.scanned(part, level), PASSAGE_WORDS, lambda line: len(line.words)):
             yield variation.passage(lines, "en")
 
 
-def training_sentences(work: Path, wikipedia: Path) -> list[Sentence]:
+def training_sentences(work: Path, wikipedia: Path, stage: int) -> list[Sentence]:
     sets = labelled_sets(work) | {
         "web": teaching.taught("web", teaching.web_text(work), 120_000, work),
         "news": teaching.taught("news", teaching.news_and_speech(work), 40_000, work),
         "wikipedia": teaching.taught("wikipedia", teaching.wikipedia(wikipedia), 60_000, work),
         "novels": teaching.taught("novels", teaching.novels(work), 20_000, work),
+        "reports": teaching.reports(wikipedia, 110_000, work),
     }
-    rng, passages = random.Random(0), []
-    for name, thousands in WORDS.items():
-        passages += next(batched(_varied(name, sets[name], rng), 1000 * thousands, word_count))
-    passages += next(batched(_laid_out(work, rng), LAYOUT_WORDS, word_count))
-    passages += _scanned(sets["novels"] + sets["news"] + sets["wikigold"], rng)
+    open_nationalities(sets["tweets"] + sets["wnut"], sets["wikigold"] + sets["wikipedia"] + sets["web"])
+    rng, passages, words = (
+        random.Random(stage),
+        [],
+        {name: 1000 * both[stage] for name, both in WORDS.items()},
+    )
+    streams = {name: _varied(name, own, rng) for name, own in sets.items()} | {
+        "layouts": _laid_out(work, rng)
+    }
+    streams["scanned"] = _scanned(sets["novels"] + sets["news"] + sets["wikigold"], words["scanned"], rng)
+    for name, stream in streams.items():
+        passages += next(batched(stream, words[name], word_count)) if words[name] else []
     return [sentence for one in passages for sentence in one]

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,7 @@ import sources
 from peers import spacy_tagged
 
 import gritner
-from gritner.document import Document
+from gritner.document import Document, overlapping
 from gritner.formats.base import Notes
 from gritner.parallel import batched
 from gritner.storage import replacing
@@ -24,6 +25,8 @@ OPEN_GENRES = ("news", "interview", "speech", "vlog", "conversation", "voyage")
 PLAIN_SHARE = 0.2  # Of sentences with no sign of a name, those that are kept.
 MISSED = 0.2  # The evidence for O on a proper noun that one teacher takes for a name.
 SAVED_WORDS = 20_000
+SURE = 0.7
+_REPORTING = re.compile(r"\b(?:season|match|company|acquired|election|government)\b")
 
 
 def _document(sentences: list[list[str]], proper: list[list[bool]] | None = None) -> Document:
@@ -68,14 +71,53 @@ def novels(work: Path) -> Iterator[Document]:
             yield _document(kept)
 
 
-def wikipedia(path: Path) -> Iterator[Document]:
-    """The openings of articles, where names are densest."""
+@cache
+def _articles(path: Path) -> list[Document]:
     articles = list(gritner.read(path))
     random.Random(0).shuffle(articles)
-    for article in articles:
+    return articles
+
+
+def wikipedia(path: Path) -> Iterator[Document]:
+    """The openings of articles, where names are densest."""
+    for article in _articles(path):
         sentences = sentences_in([Document(article.text[:900])], Notes())[:-1]
         if kept := [one.words for one in sentences if _may_name(one.words) and len(one.words) < 45]:
             yield _document(kept)
+
+
+def reports(path: Path, words: int, work: Path) -> list[Sentence]:
+    """Of so many words from the bodies of articles, the sentences in which the news model is sure of an ORG.
+
+    People's open labels have few firms and clubs, and fewer that go by a town's name.
+    """
+
+    def bodies() -> Iterator[Document]:
+        for article in _articles(path)[::-1]:
+            sentences = [one.words for one in sentences_in([Document(article.text[:2500])], Notes())[2:-1]]
+            dense = [one for one in sentences if len(one) < 32 and sum(word.istitle() for word in one) > 2]
+            if dense and _REPORTING.search(article.text[:2500]):
+                yield _document(dense[:6])
+
+    def labelled(documents: list[Document]) -> list[list[tuple[list[str], list[str]]]]:
+        kept = []
+        for document in _news_tagger().pipe(documents):
+            unsure = [one for one in document.entities if one.confidence < SURE]
+            own = sentences_in([document], Notes())
+            sure = (
+                one for one in own if not unsure[overlapping(unsure, one.tokens[0].start, one.tokens[-1].end)]
+            )
+            kept.append([(one.words, one.tags) for one in sure if "B-ORG" in one.tags])
+        return kept
+
+    documents = next(batched(bodies(), words, lambda one: sum(map(len, one.sentences))))
+    rows = _cached(work / "labels" / "reports.json", labelled, documents)
+    sentences = sentences_in(
+        (Document.from_tokens(*zip(*one, strict=True), language="en") for one in rows if one), Notes()
+    )
+    for sentence in sentences:
+        sentence.targets = TAGS.one_hot(sentence.tags)
+    return sentences
 
 
 @cache
