@@ -1,4 +1,4 @@
-"""F1 of the default model with no training: alone, behind spelling correctors, and with repair."""
+"""F1 of dslim/bert-base-NER with no training: alone, behind spelling correctors, and with repair."""
 
 import json
 import tempfile
@@ -12,6 +12,7 @@ from common import options, save
 import gritner
 from gritner import Document
 
+MODEL = "dslim/bert-base-NER"
 TYPED = {
     "CoNLL-03, clean": "clean",
     "Typos 0.1": "typos/0.1",
@@ -93,7 +94,7 @@ def main() -> None:
         if not path.exists():
             gold, tagger = (
                 corpora.load(arguments.data, name, arguments.split, arguments.seed),
-                gritner.load(**systems[system]),
+                gritner.load(MODEL, **systems[system]),
             )
             found = (
                 behind_speller(SPELLERS[system], tagger, gold)
@@ -116,10 +117,7 @@ def main() -> None:
     for name in [*TYPED.values(), *SCANNED.values()]:  # The slow baselines come last.
         row(name, name, main_systems)
     command = "python benchmarks/accuracy.py --kb KB"
-    setting = (
-        f"Entity F1 on whole {arguments.split} sets. The setting is no training: dslim/bert-base-NER as "
-        "published."
-    )
+    setting = f"Entity F1 on whole {arguments.split} sets. The setting is no training: {MODEL} as published."
     save(
         "accuracy_scanned",
         "F1 on OCR text",

@@ -62,7 +62,11 @@ class Truth:
         self._cased = unwrapped(meant)
         self._seen, self._meant = _folded(seen), _folded(self._cased)
         place = np.full(len(seen) + 1, -1)  # In the true text, for characters inside a matching run.
-        for block in Levenshtein.opcodes(self._seen, self._meant).as_matching_blocks():
+        steps = Levenshtein.opcodes(self._seen, self._meant)
+        self._aligned = np.zeros(len(seen) + 1, int)  # The same, for every character.
+        for _, start, end, first, last in steps:
+            self._aligned[start:end] = np.minimum(first + np.arange(end - start), last)
+        for block in steps.as_matching_blocks():
             inner = np.arange(1, block.size - 1)
             place[block.a + inner] = block.b + inner
         place[[0, -1]] = 0, len(self._meant)
@@ -78,6 +82,14 @@ class Truth:
         """False where the transcriber left out a passage, or added one."""
         first, last, place = self._around(start, end)
         return abs(last - first - (place.stop - place.start)) < 12 and last - first < end - start + 80
+
+    def has_capital(self, start: int, end: int) -> bool:
+        """Whether the true word at this place starts with one."""
+        at = int(self._aligned[min(start + 1, end - 1)])  # The first character may be a stray one.
+        at += self._cased[at : at + 1].isspace()
+        while at and self._cased[at - 1].isalnum():
+            at -= 1
+        return self._cased[at : at + 1].isupper()
 
     def is_right(self, start: int, end: int, text: str) -> bool:
         """Every edit is one that the true text has, and every word that results stands there whole.

@@ -16,6 +16,7 @@ import langcodes
 import lxml.html
 import numpy as np
 import ocr_pairs
+from accuracy import MODEL
 from common import options, save
 from ocr_pairs import Pair, Truth, character_errors, comparable, words_changed
 
@@ -140,12 +141,12 @@ def f1(data: Path, name: str, split: str, every: int, **settings: object) -> flo
     settings["language"] = "en"
     if name.endswith("single sentences"):
         settings["scope"] = "sentence"
-    return round(gritner.score(gold, gritner.load("dslim/bert-base-NER", **settings).pipe(gold))["f1"], 2)
+    return round(gritner.score(gold, gritner.load(MODEL, **settings).pipe(gold))["f1"], 2)
 
 
 def speed_row(pairs: list[Pair]) -> Row:
     """On one thread, after a first text has warmed everything up."""
-    tagger = gritner.load("dslim/bert-base-NER", threads=1)
+    tagger = gritner.load(MODEL, threads=1)
     works: dict[str, Callable[[list[str]], object]] = {
         "tag": lambda texts: list(tagger.pipe(texts)),
         "repair": lambda texts: [with_repairs(text, "en", True) for text in texts],
@@ -235,7 +236,7 @@ def main() -> None:
             rows.append({"CoNLL-03": name, "No repair": None} | cells)
         publish(
             "tagging",
-            "F1 of dslim/bert-base-NER behind repair",
+            f"F1 of {MODEL} behind repair",
             "With no language model, as `tag` runs.",
             rows,
         )

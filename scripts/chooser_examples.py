@@ -16,7 +16,9 @@ import wordfreq
 from ocr_pairs import Pair, dev_pairs, unwrapped
 
 import gritner
+from gritner.document import Document, Token
 from gritner.noise.typos import add_typos, alphabet_of
+from gritner.segment import redivided, stretches_of
 
 FRAMES = [
     "{}",
@@ -43,11 +45,27 @@ _OLDER = {
         "K(?=o[mn])": "C",
         "(?<=[Tt])(?=eil|ät|um|ür|al\\b)": "h",
     }
-    | {"ier(?=t|en|ung)": "ir", "nis\\b": "niß", "(?<=[a-z])z(?=[ei])": "c"},
+    | {"ier(?=t|en|ung)": "ir", "nis\\b": "niß", "(?<=[a-z])z(?=[ei])": "c"}
+    | {"(?<=[äeiou])ss(?=t|\\b|[a-z]{4})": "ß", "(?<=[bfrsw]e)i(?=\\b|[ehn])": "y"},
     "fr": {"(?<=[ae]n)ts\\b": "s", "(?<=\\w\\w)ai(?=t\\b|ent\\b)": "oi"},
 }
+_SYLLABLE = r"(?<=\w[a-z])(?=[^\W\d_aeiouyA-Z][aeiouy][a-z])"
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 Damage = Callable[[str], str]
+
+
+def stretches(pair: Pair) -> Iterator[tuple[Document, list[list[Token]]]]:
+    """What repair would be given to read."""
+    is_tokenised = "tokenised" in pair.corpus
+    document = (
+        Document.from_tokens(map(str.split, pair.seen.split("\n"))) if is_tokenised else Document(pair.seen)
+    )
+    for sentences in stretches_of(document, "document") if document.text == pair.seen else ():
+        yield document, [redivided(pair.seen, tokens) for tokens in sentences] if is_tokenised else sentences
+
+
+def has_true_case(pair: Pair) -> bool:
+    return "any case" not in pair.corpus and not pair.meant.islower()
 
 
 def examples(data: Path) -> Iterator[Pair]:
@@ -57,9 +75,9 @@ def examples(data: Path) -> Iterator[Pair]:
     yield from _names(data, rng)
     for corpus, language, texts in _prose(data, rng):
         yield from _typed(corpus, language, texts, data, rng)
-    for variant in ("tess3_01", "tess4_01", "tess4_02", "typos"):
+    for variant, passages in {"tess3_01": 70, "tess4_01": 60, "tess4_02": 60, "typos": 20}.items():
         rows = list(correct_text.token_rows(data / "nat2021" / variant / "train.tsv.gz"))
-        for size in [20] * 20 + [1] * 150:
+        for size in [20] * passages + [1] * 150:
             first = rng.randrange(len(rows) - size)
             sides = (
                 "\n".join(" ".join(row[at] for row in one) for one in rows[first:][:size]) for at in (0, 1)
@@ -129,7 +147,12 @@ def _typed(
     plans: list[tuple[str, Callable[[], Damage] | None, int, int]] = [  # With passages, and single sentences.
         ("clean", None, 20, 1200 if is_main else 450),
         ("slips", slips, 10, 800 if is_main else 220),
-        ("uniform", uniform, 40 if is_main else 2, 300 if is_main else 20),
+        (
+            "uniform",
+            uniform,
+            150 if corpus.startswith("news") else 40 if is_main else 2,
+            300 if is_main else 20,
+        ),
         ("lowered", lowered, 5 * is_main, 200 * is_main),
     ]
     for kind, make_damage, passages, singles in plans:
@@ -157,8 +180,7 @@ def _wrapped(text: str, rng: random.Random) -> str:
     """With lines broken inside words, and at the hyphens of compounds."""
     hyphen = rng.choice("---¬⸗")
     text = re.sub(r"(?<=\w\w-)(?=\w\w)", lambda _: "\n" if rng.random() < 0.4 else "", text)
-    place = r"(?<=\w[a-z])(?=[^\W\d_aeiouyA-Z][aeiouy][a-z])"
-    return re.sub(place, lambda _: f"{hyphen}\n" if rng.random() < 0.1 else "", text)
+    return re.sub(_SYLLABLE, lambda _: f"{hyphen}\n" if rng.random() < 0.1 else "", text)
 
 
 def _slip(word: str, language: str, data: Path, rng: random.Random) -> str:
@@ -286,32 +308,78 @@ def _known_names(data: Path) -> list[str]:
 
 
 def variant_examples(data: Path) -> Iterator[Pair]:
-    """Spellings that are their writer's own: a name with another vowel, and older German and French."""
+    """Spellings that are their writer's own: names, hyphens, and older German and French."""
     rng = random.Random(2)
     people = [name.split() for name in correct_text.names(data, "politicians", 20_000, "fit")]
     people = [name for name in people if len(name) == 2]
 
-    def varied(name: str) -> str:
-        places = [at for at in range(1, len(name)) if name[at] in "aeiouy"] or [len(name)]
-        at = rng.choice(places)
-        return name[:at] + rng.choice("aaeeiioouy".replace(name[at : at + 1], "")) + name[at + 1 :]
-
     for _ in range(1800):
         (first, last), (_, other) = rng.sample(people, 2)
         if (draw := rng.random()) < 0.3:
-            text = rng.choice(TITLED_FRAMES).format(varied(last), varied(other))
+            text = rng.choice(TITLED_FRAMES).format(_varied(last, rng), _varied(other, rng))
         elif draw < 0.6:
-            text = rng.choice(FRAMES).format(f"{varied(first)} {last}", other)
+            text = rng.choice(FRAMES).format(f"{_varied(first, rng)} {last}", other)
         else:
-            text = rng.choice(FRAMES).format(*map(varied, rng.sample(_known_names(data), 2)))
+            text = rng.choice(FRAMES).format(
+                *(_varied(one, rng) for one in rng.sample(_known_names(data), 2))
+            )
         seen = text
         if rng.random() < 0.25:  # Among misread words.
             seen = _each_word(text, r"\b[a-z]+", lambda word: _damaged("misread", word, "en", data, rng))
             seen = seen.replace(" th", " tb")
         yield Pair("variants", "en", last, seen, text)
+    yield from _repeated_names([last for _, last in people], data, rng)
     for corpus, language, sentences in _prose(data, rng):
-        for sentence in rng.sample(sentences, 700) if corpus in _OLDER else ():
-            text = sentence[:160]
-            for modern, old in _OLDER[corpus].items():
-                text = re.sub(modern, old, text) if rng.random() < 0.5 else text
+        yield from _loose_hyphens(corpus, language, sentences, rng)
+        if corpus in _OLDER:
+            yield from _old_spellings(language, sentences, rng)
+
+
+def _varied(name: str, rng: random.Random) -> str:
+    at = rng.choice([at for at in range(1, len(name)) if name[at] in "aeiouy"] or [len(name)])
+    return name[:at] + rng.choice("aaeeiioouy".replace(name[at : at + 1], "")) + name[at + 1 :]
+
+
+def _old_spellings(language: str, sentences: list[str], rng: random.Random) -> Iterator[Pair]:
+    """Each change is drawn as often as the others, or the rare ones would teach nothing."""
+    for wanted in _OLDER[language]:
+        found = [(one, match.start()) for one in sentences if (match := re.search(wanted, one))]
+        for sentence, at in rng.choices(found, k=250):
+            text = " ".join(sentence[max(at - 80, 0) : at + 80].split()[at > 80 : -1])
+            for modern, old in _OLDER[language].items():
+                text = re.sub(modern, old, text) if modern == wanted or rng.random() < 0.7 else text
             yield Pair("old spelling", language, sentence, text, text)
+
+
+def _repeated_names(names: list[str], data: Path, rng: random.Random) -> Iterator[Pair]:
+    """A rare name several times over, and once more: misread, or as someone else spells theirs."""
+    for name in rng.sample([name for name in names if len(name) > 5], 900):
+        seen = meant = _varied(name, rng)
+        if rng.random() < 0.7:
+            readings = (_damaged("misread", name, "en", data, rng) for _ in range(50))
+            seen, meant = next((one for one in readings if one != name), name), name
+        *frames, last = rng.sample([one for one in FRAMES[2:] if one.count("{}") == 1], rng.randint(3, 5))
+        before = " ".join(frame.format(name) for frame in frames)
+        noisy = _each_word(before, r"\b[a-z]+", lambda word: _damaged("misread", word, "en", data, rng))
+        yield Pair(
+            "repeated names", "en", name, f"{noisy} {last.format(seen)}", f"{before} {last.format(meant)}"
+        )
+
+
+def _loose_hyphens(corpus: str, language: str, sentences: list[str], rng: random.Random) -> Iterator[Pair]:
+    """A hyphen and a space: typed in a compound or as a dash, or left where lines were run together."""
+    compound = r"(?<=[^\W\d_]{2}-)(?=[^\W\d_]{2})"
+    with_compounds = [one[:200] for one in sentences if re.search(compound, one[:200])]
+    kind = f"loose hyphens: {corpus}"
+    for sentence in rng.sample(with_compounds, min(len(with_compounds), 200)):
+        text = re.sub(compound, " ", sentence)
+        yield Pair(kind, language, sentence, text, text)
+    for sentence in (one[:200] for one in rng.sample(sentences, 100)):
+        if rng.random() < 0.4:
+            text = re.sub(
+                r"(?<=\w\w),? (?=\w)", lambda gap: "- " if rng.random() < 0.15 else gap[0], sentence
+            )
+            yield Pair(kind, language, sentence, text, text)
+        else:
+            seen = re.sub(_SYLLABLE, lambda _: "- " if rng.random() < 0.15 else "", sentence)
+            yield Pair(kind, language, sentence, seen, sentence)

@@ -2,9 +2,10 @@
 
 The first trees learn from two thirds of the examples. On the rest, the proposals that those are unsure of
 go to the language model, and the second trees learn what its scores add. The first are then fitted again,
-on everything.
+on everything. The third tell whether a doubtful word is meant to have a capital.
 """
 
+import argparse
 import json
 import pickle
 import random
@@ -12,8 +13,10 @@ import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from itertools import chain
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,17 +26,18 @@ import numpy as np
 from gritner.document import Document, Repair
 from gritner.knowledge.builtin import builtin_lexicon
 from gritner.model.masked import MaskedLanguageModel
+from gritner.parallel import usable_cores
 from gritner.repairing.chooser import WEIGHTS, chance_of
 from gritner.repairing.context import Question, describe_answers, question_about
 from gritner.repairing.proposals import KEEP, RECASE, Proposals, compatible
 from gritner.repairing.repairer import Repairer
+from gritner.repairing.shortlist import FREE
 from gritner.repairing.trees import Trees
-from gritner.segment import redivided, stretches_of
 from gritner.storage import replacing
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "benchmarks"))
-from chooser_examples import examples, hard_examples, variant_examples  # noqa: E402
+from chooser_examples import examples, hard_examples, has_true_case, stretches, variant_examples  # noqa: E402
 from common import options  # noqa: E402
 from ocr_pairs import Pair, Truth, character_errors, is_held_out  # noqa: E402
 
@@ -41,6 +45,7 @@ RIGHT, WRONG, UNLABELLED = 1, 0, -1
 THRESHOLDS = [0.5, 0.6, 0.7, 0.8, 0.9]
 ASKED = (3500, 1500, 500)  # How many examples of each group the language model reads: the slowest step.
 SETTINGS = {"objective": "binary", "num_threads": 1, "verbose": -1, "deterministic": True, "max_bin": 63}
+_waiting: list[tuple[Path, Callable[[], Any]]] = []  # Workers inherit it.
 
 
 class Example(NamedTuple):
@@ -50,6 +55,7 @@ class Example(NamedTuple):
     names: tuple[str, ...]
     features: np.ndarray  # [proposals, names]
     labels: np.ndarray
+    capitals: np.ndarray  # Whether the true word under each proposal starts with one.
 
 
 @cache
@@ -58,16 +64,8 @@ def repairer(language: str) -> Repairer:
 
 
 def labelled(pair: Pair) -> Iterator[Example]:
-    is_tokenised = "tokenised" in pair.corpus
-    document = (
-        Document.from_tokens(map(str.split, pair.seen.split("\n"))) if is_tokenised else Document(pair.seen)
-    )
-    if document.text != pair.seen:
-        return
     truth, any_case = Truth(pair.seen, pair.meant), "any case" in pair.corpus
-    for sentences in stretches_of(document, "document"):
-        if is_tokenised:
-            sentences = [redivided(pair.seen, tokens) for tokens in sentences]
+    for document, sentences in stretches(pair):
         analysis = repairer(pair.language).analyse(document, sentences)
         if not analysis.features:
             continue
@@ -78,10 +76,18 @@ def labelled(pair: Pair) -> Iterator[Example]:
             else int(truth.is_right(start, end, text))
             for (start, end, kind), text in zip(rows[["start", "end", "kind"]].tolist(), texts, strict=True)
         ]
+        capitals = [
+            int(truth.has_capital(start, end)) if has_true_case(pair) and label != UNLABELLED else UNLABELLED
+            for (start, end), label in zip(rows[["start", "end"]].tolist(), labels, strict=True)
+        ]
         proposals = Proposals(rows, texts, np.empty(len(unchanged), "V0"))  # Only their number is needed.
         features = np.column_stack(list(analysis.features.values()))
         names = _shared(tuple(analysis.features))
-        yield Example(pair, analysis.span, proposals, names, features, np.array(labels))
+        yield Example(pair, analysis.span, proposals, names, features, np.array(labels), np.array(capitals))
+
+
+def all_labelled(pairs: list[Pair]) -> list[Example]:
+    return [one for pair in pairs for one in labelled(pair)]
 
 
 @cache
@@ -150,6 +156,18 @@ def fit_alone(own: list[Example]) -> dict[str, Any]:
     )
     settings = {"num_leaves": 95, "learning_rate": 0.08, "min_data_in_leaf": 40, "lambda_l2": 10}
     return fit(list(own[0].names), rows, labels, 350, None, feature_fraction=0.35, **settings)
+
+
+def fit_capitals(own: list[Example]) -> dict[str, Any]:
+    rows, labels = (
+        np.concatenate([one.features for one in own]),
+        np.concatenate([one.capitals for one in own]),
+    )
+    column = dict(zip(own[0].names, rows.T, strict=True))
+    is_seldom_chosen = (column["kind"] != KEEP) & (column["posterior"] < -2)
+    labels[is_seldom_chosen | (column["mode"] != FREE)] = UNLABELLED
+    settings = {"num_leaves": 63, "learning_rate": 0.12, "min_data_in_leaf": 40, "lambda_l2": 10}
+    return fit(list(column), rows, labels, 120, None, feature_fraction=0.35, **settings)
 
 
 def first_log_odds(trees: Trees, one: Example) -> np.ndarray:
@@ -227,49 +245,88 @@ def fit_with_model(
 
 
 def in_pieces(path: Path, items: list[Any], size: int, make: Callable[[list[Any]], list[Any]]) -> list[Any]:
-    firsts = range(0, len(items), size)
-    pieces = (kept(Path(f"{path}{at}.pkl"), partial(make, items[at : at + size])) for at in firsts)
-    return list(chain.from_iterable(pieces))
+    return list(
+        chain.from_iterable(
+            all_kept(
+                {
+                    Path(f"{path}{at}.pkl"): partial(make, items[at : at + size])
+                    for at in range(0, len(items), size)
+                }
+            )
+        )
+    )
+
+
+def all_kept(steps: dict[Path, Callable[[], Any]]) -> list[Any]:
+    """Steps that are not finished yet run side by side."""
+    _waiting[:] = [step for step in steps.items() if not step[0].exists()]
+    with ProcessPoolExecutor(usable_cores(), get_context("fork")) as pool:
+        list(pool.map(_run_waiting, range(len(_waiting))))
+    return [kept(*step) for step in steps.items()]
+
+
+def _run_waiting(number: int) -> None:
+    kept(*_waiting[number])
 
 
 def held_out_sample(group: list[Example], count: int) -> list[Example]:
     return random.Random(0).sample([one for one in group if is_held_out(one.pair.source)], count)
 
 
-def main() -> None:
-    parser = options(__doc__)
+def fitting_options(description: str | None) -> argparse.ArgumentParser:
+    parser = options(description)
     parser.add_argument("--work", type=Path, required=True, help="a folder in which finished steps are kept")
-    arguments = parser.parse_args()
-    (work := arguments.work).mkdir(exist_ok=True)
-    groups = {
-        make.__name__: kept(
-            work / f"{make.__name__}.pkl",
-            lambda make=make: [one for pair in make(arguments.data) for one in labelled(pair)],
-        )
+    return parser
+
+
+def all_pairs(data: Path, work: Path) -> dict[str, list[Pair]]:
+    work.mkdir(exist_ok=True)
+    return {
+        make.__name__: kept(work / f"{make.__name__}-pairs.pkl", lambda make=make: list(make(data)))
         for make in (examples, hard_examples, variant_examples)
     }
+
+
+def second_trees(groups: dict[str, list[Example]], work: Path) -> dict[str, Any]:
     made = list(chain.from_iterable(groups.values()))
     held_out = [one for one in made if is_held_out(one.pair.source)]
-    trees = Trees(
-        kept(work / "part.pkl", lambda: fit_alone([one for one in made if not is_held_out(one.pair.source)]))
-    )
-    log_odds = [first_log_odds(trees, one) for one in held_out]
+    rest = [one for one in made if not is_held_out(one.pair.source)]
+    trees = Trees(kept(work / "part.pkl", partial(fit_alone, rest)))
     print("Held out, without the language model, at", THRESHOLDS)
-    report(held_out, log_odds, THRESHOLDS)
+    report(held_out, [first_log_odds(trees, one) for one in held_out], THRESHOLDS)
 
     model, asked, answered = MaskedLanguageModel(), [], []
     for (name, group), count in zip(groups.items(), ASKED, strict=True):
-        own = kept(work / f"{name}-asked.pkl", partial(held_out_sample, group, count))
+        own = held_out_sample(group, count)
         asked += own
         answered += in_pieces(
             work / f"{name}-answers", own, 500, lambda some: [answers(one, trees, model) for one in some]
         )
-    log_odds = [first_log_odds(trees, one) for one in asked]
-    with_model, log_odds = fit_with_model(asked, log_odds, answered)
+    with_model, log_odds = fit_with_model(asked, [first_log_odds(trees, one) for one in asked], answered)
     print("Held out, with it")
     report(asked, log_odds, THRESHOLDS)
-    saved = {"alone": kept(work / "whole.pkl", lambda: fit_alone(made)), "with_model": with_model}
-    with replacing(ROOT / "src/gritner/repairing" / WEIGHTS) as draft:
+    return with_model
+
+
+def main() -> None:
+    parser = fitting_options(__doc__)
+    parser.add_argument(
+        "--keep-second", action="store_true", help="keep the second trees, which take longest to fit"
+    )
+    arguments = parser.parse_args()
+    work, target = arguments.work, ROOT / "src/gritner/repairing" / WEIGHTS
+    groups = {
+        name: in_pieces(work / name, pairs, 100, all_labelled)
+        for name, pairs in all_pairs(arguments.data, work).items()
+    }
+    made = list(chain.from_iterable(groups.values()))
+    alone, capitals = all_kept(
+        {work / "whole.pkl": partial(fit_alone, made), work / "capitals.pkl": partial(fit_capitals, made)}
+    )
+    shipped = json.loads(target.read_bytes())
+    with_model = shipped["with_model"] if arguments.keep_second else second_trees(groups, work)
+    saved = {"alone": alone, "with_model": with_model, "capitals": capitals}
+    with replacing(target) as draft:
         draft.write_text(json.dumps(saved, separators=(",", ":")) + "\n")
 
 

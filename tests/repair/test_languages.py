@@ -39,6 +39,12 @@ def test_no_spelling_changes_in_correct_text(language, text):
     assert read(language, text)[0].lower() == text.lower()
 
 
+@pytest.mark.parametrize("word", ["Verständniß", "Bedürfniß", "Erkenntniß", "Geständniß", "Verhältniß"])
+def test_old_spellings_do_not_vouch_for_modernising_one_another(word):
+    text = f"Die indirecten Zölle und das Ergebniß der Production sind, wie er mittheilte, ohne {word}."
+    assert read("de", text)[0] == text
+
+
 def test_a_lost_apostrophe_is_put_back():
     repaired, words = read("fr", "Alors lorateur, dabord timide, parla de lhonneur de la villc.")
     assert repaired == "Alors l'orateur, d'abord timide, parla de l'honneur de la ville."

@@ -89,6 +89,16 @@ def test_the_noise_level_is_estimated_from_the_text(english, prose, level, least
     assert estimate.rates.sum() == pytest.approx(level, rel=0.3)
 
 
+@pytest.mark.parametrize("compound", ["Hi- Fi", "Wi- Fi", "Rom- Com", "Co- Op"])
+def test_a_hyphen_that_ends_a_token_stays_in_correct_text(english, compound):
+    document = Document.from_tokens([f"Every {compound} Thing Ever ! ?".split()])
+    assert english.read(document, document.sentences).repairs == []
+
+
+def test_a_hyphen_left_from_the_end_of_a_line_goes(english):
+    assert repaired(english, "The govern- ment met today.") == "The government met today."
+
+
 def test_words_to_keep_never_change(write):
     repairer = open_repairer(RepairSettings(keep=write("keep.txt", "\ufeffRecieve\r\n\r\nacme wrold\r\n")))
     assert repaired(repairer, "I wnat to recieve teh wrold") == "I want to recieve the wrold"
@@ -106,8 +116,7 @@ def test_another_languages_lexicon():
 
 def test_a_names_good_spellings_repair_its_bad_one(english):
     text = "Thrumbleton came. Thrumbleton sold the rnill. Thrumbleton lcft. Wc thank Thrurnbleton for it."
-    reading = english.read(Document(text), list(split_sentences(text)))
-    assert sum(words.count("Thrumbleton") for words in reading.texts) == 4
+    assert repaired(english, text).count("Thrumbleton") == 4
 
 
 def test_a_historical_spelling_on_a_page_is_not_modernised(english):
@@ -141,4 +150,4 @@ def test_a_piece_is_not_read_as_the_word_that_it_was_cut_from(english):
 
 def test_a_word_to_keep_stays_when_it_is_cut_from_another(english):
     garbled = "Tbe rninister sald on Fridav tbat tbe govemrnent wouId givc no furtherdetaiIs."
-    assert repaired(Repairer(english.lexicon, ["detaiIs"]), garbled).endswith("detaiIs.")
+    assert repaired(Repairer(english.lexicon, ["detaiIs"]), garbled).endswith("further detaiIs.")

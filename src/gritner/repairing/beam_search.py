@@ -24,6 +24,7 @@ from gritner.knowledge.builtin import COMPOUNDING
 from gritner.knowledge.lexicon import Lexicon
 from gritner.knowledge.lexicon_tables import EMPTY_KEY, Tables, extended_key, fold, length_of, slot_of
 from gritner.repairing.error_model import KINDS, SYMBOLS, ErrorModel
+from gritner.repairing.remembering import Memory
 
 BEAM, MOVES, RESULTS = 24, 20, 4  # The last result is the best of several words, the others of one.
 _RATE = 0.1  # Of errors, in a word that is plainly damaged.
@@ -85,6 +86,7 @@ class BeamSearch:
     def __init__(self, lexicon: Lexicon, errors: ErrorModel) -> None:
         self._tables, self._errors = lexicon.tables, errors
         self.finds_compounds = lexicon.language in COMPOUNDING
+        self._memory = Memory(READING, RESULTS)
 
     @cached_property
     def _searcher(self) -> Searcher:
@@ -94,8 +96,11 @@ class BeamSearch:
         """[spellings, RESULTS] of READING."""
         results = np.zeros((len(spellings), RESULTS), READING)
         results["score"] = -np.inf
-        if is_wanted.any():
-            results[is_wanted] = _search(self._tables, self._searcher, spellings[is_wanted])
+        wanted = spellings[is_wanted]
+        results[is_wanted] = self._memory.rows(
+            wanted.view(f"S{WIDTH}").ravel().tolist(),
+            lambda new: _search(self._tables, self._searcher, wanted[new]),
+        )
         return results
 
 

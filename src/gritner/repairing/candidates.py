@@ -15,6 +15,7 @@ from gritner.knowledge.lexicon_tables import BLOCK, Tables, fold, length_of, slo
 from gritner.knowledge.words import LOWER, NAME, TITLE, UNKNOWN, UPPER
 from gritner.repairing.beam_search import BeamSearch
 from gritner.repairing.error_model import Costs
+from gritner.repairing.remembering import Memory
 from gritner.repairing.shortlist import (
     BEAM,
     CANDIDATE,
@@ -29,17 +30,16 @@ from gritner.repairing.shortlist import (
 )
 from gritner.repairing.unknown import RAREST_FORM, offer_guesses, score_as_written
 
-REMEMBERED_SPELLINGS = 50_000
 # Optimistic costs, for pruning: of a seen character that the word lacks, a stray capital, a character lost.
 _EXTRA, _STRAY, _LOST = 6.4, 5.0, 3.2
 _RARE = np.log(1e-6)
-_NEIGHBOUR_LOG_PRIOR = np.log(2e-5)  # What a word is worth in the search once the text itself has it.
+NEIGHBOUR_LOG_PRIOR = np.log(2e-5)  # What a word is worth in the search once the text itself has it.
 
 
 class CandidateFinder:
     def __init__(self, tables: Tables, costs: Costs, search: BeamSearch) -> None:
         self._tables, self._costs, self._search = tables, costs, search
-        self._searched: dict[tuple[bytes, int], bytes] = {}  # It depends on the spelling alone.
+        self._memory = Memory(CANDIDATE, SIZE)
 
     def find(
         self, spellings: np.ndarray, modes: np.ndarray, pieces: slice, is_scanned: bool
@@ -55,27 +55,22 @@ class CandidateFinder:
         modes = modes.copy()
         modes[pieces] = FIXED  # Or a piece would be read as the word that it was cut from.
         best = rows[np.arange(len(rows)), rows["score"].argmax(axis=1)]
-        is_rare = best["log_prior"] < _NEIGHBOUR_LOG_PRIOR
+        is_rare = best["log_prior"] < NEIGHBOUR_LOG_PRIOR
         _search_neighbours(rows, modes, best[is_rare & (best["length"] >= 4) & (modes != FIXED)], space)
         kept = rows["score"] > rows["score"].max(axis=1, keepdims=True) - BEAM
         kept[:, 0] = True
         return rows[kept], kept.sum(axis=1)
 
     def _from_lexicon(self, spellings: np.ndarray, modes: np.ndarray, space: Workspace) -> np.ndarray:
-        keys = list(zip(spellings.view(f"S{WIDTH}").ravel().tolist(), modes.tolist(), strict=True))
-        found = [self._searched.get(key, b"") for key in keys]
-        new = [index for index, rows in enumerate(found) if not rows]
-        fresh = np.zeros((len(new), SIZE), CANDIDATE)
-        fresh["score"] = -np.inf
-        fresh["meant"][:, 0] = spellings[new]
-        _search_lexicon(self._tables, fresh, modes[new], space)
-        if len(self._searched) > REMEMBERED_SPELLINGS:
-            self._searched.clear()
-        for index, rows in zip(
-            new, fresh.view(f"V{SIZE * CANDIDATE.itemsize}").ravel().tolist(), strict=True
-        ):
-            found[index] = self._searched[keys[index]] = rows
-        return np.frombuffer(bytearray().join(found), CANDIDATE).reshape(-1, SIZE)
+        def search(new: list[int]) -> np.ndarray:
+            fresh = np.zeros((len(new), SIZE), CANDIDATE)
+            fresh["score"] = -np.inf
+            fresh["meant"][:, 0] = spellings[new]
+            _search_lexicon(self._tables, fresh, modes[new], space)
+            return fresh
+
+        keys = zip(spellings.view(f"S{WIDTH}").ravel().tolist(), modes.tolist(), strict=True)
+        return self._memory.rows(list(keys), search)
 
 
 @intrinsic
@@ -234,7 +229,7 @@ def _search_neighbours(
         rows, mode = all_rows[index], int64(modes[index])
         written = rows[0]
         m, floor = int64(written.length), floor_of(rows)
-        if mode == FIXED or m < 3 or floor > _NEIGHBOUR_LOG_PRIOR - _LOST:
+        if mode == FIXED or m < 3 or floor > NEIGHBOUR_LOG_PRIOR - _LOST:
             continue
         positions[:] = 0
         for position in range(m):
@@ -244,8 +239,8 @@ def _search_neighbours(
             if abs(n - m) > 3:
                 continue
             common = _common_length(neighbour.meant, n, positions, m)
-            best_case = _NEIGHBOUR_LOG_PRIOR - _EXTRA * (m - common) - _LOST * max(n - m, 0)
+            best_case = NEIGHBOUR_LOG_PRIOR - _EXTRA * (m - common) - _LOST * max(n - m, 0)
             if best_case > floor and 2 * common > max(n, m):
                 space.draft[0] = neighbour
-                bonus = min(_NEIGHBOUR_LOG_PRIOR - neighbour.log_prior, 40.0)
+                bonus = min(NEIGHBOUR_LOG_PRIOR - neighbour.log_prior, 40.0)
                 offer(rows, m, mode, bonus, space)

@@ -3,6 +3,7 @@
 import json
 from functools import cache
 from importlib.resources import files
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from gritner.model.masked import MaskedLanguageModel
 from gritner.repairing.context import describe_answers, question_about
 from gritner.repairing.features import Features
 from gritner.repairing.proposals import KEEP, SPLIT, Proposals, compatible
+from gritner.repairing.shortlist import FREE
 from gritner.repairing.trees import Trees
 
 WEIGHTS = "chooser.json"
@@ -27,6 +29,7 @@ class Chooser:
     def __init__(self) -> None:
         saved = json.loads(files(__package__).joinpath(WEIGHTS).read_bytes())
         self._alone, self._with_model = Trees(saved["alone"]), Trees(saved["with_model"])
+        self._capitals = Trees(saved["capitals"])
 
     def log_odds(
         self,
@@ -45,19 +48,36 @@ class Chooser:
                 log_odds[asked] += self._with_model.log_odds(known)
         return log_odds
 
+    def capitals(self, features: Features, numbers: np.ndarray) -> np.ndarray:
+        """For these proposals, the log odds that the word is meant to have a capital. 0 is no opinion."""
+        log_odds, asked = np.zeros(len(numbers)), np.flatnonzero(numbers >= 0)
+        if len(asked):
+            asked = asked[features["mode"][numbers[asked]] == FREE]
+            log_odds[asked] = self._capitals.log_odds(
+                {name: one[numbers[asked]] for name, one in features.items()}
+            )
+        return log_odds
+
 
 fitted_chooser = cache(Chooser)
 
 
-def choose(proposals: Proposals, chances: np.ndarray, min_confidence: float) -> tuple[np.ndarray, np.ndarray]:
-    """A reading of the whole text, as proposals in its order, and the chance of each.
+class Choice(NamedTuple):
+    """A reading of the whole text, in its order."""
 
-    It has every change that is sure enough to show, and any that is likelier than the words as written.
-    """
+    rows: np.ndarray
+    chances: np.ndarray
+    numbers: np.ndarray  # Each one's place among the proposals, or -1 for a word that was never in doubt.
+
+
+def choose(proposals: Proposals, chances: np.ndarray, min_confidence: float) -> Choice:
+    """Every change that is sure enough to show, and any that is likelier than the words as written."""
     rows, words = proposals.rows, proposals.unchanged
     is_keep = rows["kind"] == KEEP
-    as_written = np.ones(len(words))
-    as_written[rows["first"][is_keep]] = chances[is_keep]
+    keeps = np.full(len(words), -1)
+    keeps[rows["first"][is_keep]] = np.flatnonzero(is_keep)
+    chances_or_one = np.append(chances, 1)
+    as_written = chances_or_one[keeps]
     rival = np.minimum(as_written[rows["first"]], as_written[rows["stop"] - 1])
     rival[(rival < _HOPELESS) & (rows["kind"] <= SPLIT)] = 0
     changes = compatible(rows, chances, ~is_keep & (chances >= np.minimum(rival, min_confidence)))
@@ -66,4 +86,5 @@ def choose(proposals: Proposals, chances: np.ndarray, min_confidence: float) -> 
         stays[first:stop] = False
     reading = np.concatenate([rows[changes], words[stays]])
     order = np.argsort(reading["first"])
-    return reading[order], np.concatenate([chances[changes], as_written[stays]])[order]
+    numbers = np.concatenate([changes, keeps[stays]])[order]
+    return Choice(reading[order], chances_or_one[numbers], numbers)

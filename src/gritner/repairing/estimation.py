@@ -1,6 +1,7 @@
 """Fitting the noise and the vocabulary to one stretch of text, by expectation maximisation."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from gritner.knowledge.alphabet import SPACE
 from gritner.knowledge.lexicon_tables import Tables, word_keys
 from gritner.knowledge.words import LOWER, UNKNOWN
 from gritner.repairing.alignment import MAX_EDITS
-from gritner.repairing.error_model import KINDS, NO_EDIT, SHOUT, SYMBOLS, ErrorModel
+from gritner.repairing.constants import FITTED, Constants
+from gritner.repairing.error_model import NO_EDIT, SHOUT, SYMBOLS, ErrorModel
 from gritner.repairing.foreign import foreign_chances
 from gritner.repairing.lattice import build_lattice, forward_backward, weigh_arcs
 from gritner.repairing.shortlist import FIXED
@@ -16,24 +18,7 @@ from gritner.repairing.slots import Layout
 from gritner.repairing.spacing import MAX_PIECES
 
 ROUNDS = 4
-# Each array of rates is in edits a character, for each of error_model.KINDS.
-FIRST_RATES = np.array([0.03, 0.01, 0.01, 0.01, 0.003, 0.002, 0.003])
-COMPOUND = 0.02  # A new word is often two in one, which must not pass for a lost space.
-PRIOR_CHARACTERS = 30.0  # How much text the expected rates are worth.
-CONFUSION_PRIOR = 2.0  # How many sightings of one edit the tables are worth.
-CLEAN_RATE = 0.015  # Well below this rate of edits, a known word is taken to be what it seems.
-NEW_NAME = 0.5  # An unknown name gets this share of that trust.
 SHORT = 3  # Shorter words are so often abbreviations that they do not count towards the rates.
-OCR_BURST = 2.0  # OCR's errors cluster, so in a word that is plainly damaged each edit gains this much.
-BURST_RATE = 0.25  # It never lifts the rate of edits above this, or a damaged name could pass for any word.
-OWN_WORDS, OWN_WORDS_HALF = 0.15, 100.0  # The text's own words take this share, half of it at that length.
-OWN_PAIRS, OWN_PAIRS_HALF = 0.25, 2.0
-RELATED_WORDS = 0.2  # A text that speaks of Bosnians is likely to speak of Bosnia.
-OTHER_FORMS = 0.1  # How much a word in one letter case speaks for its other forms.
-# Errors repeat too, so a rare spelling earns only part of the gain from being repeated.
-RARE, REPEAT_NAME, REPEAT_RARE = 1e-6, 0.5, 0.35
-FOREIGN_PRIOR = 0.003
-_UNKNOWN_FORMS = np.array([0.1, 0.7, 0.2])
 
 
 @dataclass
@@ -44,8 +29,7 @@ class Noise:
     confusions: np.ndarray = field(default_factory=lambda: np.ones(SYMBOLS**2))  # A factor for each edit.
 
 
-TYPED = Noise(np.array([0.002, 0.004, 0.004, 0.002, 0.001, 0.001, 0.0005]))
-ON_PAGES = Noise(np.array([0.0005, 0.0002, 0.0005, 0.01, 0.002, 0.0005, 0.0005]))
+TYPED, ON_PAGES = Noise(FITTED.typed_rates), Noise(FITTED.page_rates)
 
 
 class Estimate:
@@ -59,7 +43,9 @@ class Estimate:
         layout: Layout,
         candidates: np.ndarray,
         counts: np.ndarray,
+        constants: Constants = FITTED,
     ) -> None:
+        self._tuned = constants
         self._layout, self.candidates, self._expected = layout, candidates, expected
         slots = layout.slots
         self.lattice = lattice = build_lattice(slots, counts)
@@ -79,10 +65,17 @@ class Estimate:
         self._describe_candidates(tables)
         opens_sentence = slots["source"] == slots["target"][slots["spelling"] == 0][slots["sentence"]]
         self._firsts, self._seconds, self._arc_chances = weigh_arcs(
-            tables, lattice, candidates, self._priors, opens_sentence
+            tables, lattice, candidates, self._priors, opens_sentence, constants
         )
         self._number_words()
         self._fit()
+
+    @cached_property
+    def capitals(self) -> np.ndarray:
+        """For each of the text's words, the chance that it is meant to start with a capital."""
+        source = self._layout.slots["source"][self.lattice.slot]
+        has_capital = (self.candidates["form"] != LOWER)[self.lattice.candidate] & (source % MAX_PIECES == 0)
+        return np.bincount(source // MAX_PIECES, self.posterior * has_capital)
 
     def _number_edits(self, errors: ErrorModel) -> None:
         """Only the edits that this text's candidates need are weighed."""
@@ -99,17 +92,19 @@ class Estimate:
         candidates, layout, written = self.candidates, self._layout, self.written[self._spelling]
         form, is_known = candidates["form"], candidates["word"] > UNKNOWN
         self._lengths = np.where(layout.modes[self._spelling] == FIXED, 0.0, candidates["length"])
-        self._form_share = np.where(is_known, tables.forms[candidates["word"], form], _UNKNOWN_FORMS[form])
+        self._form_share = np.where(is_known, tables.forms[candidates["word"], form], 1 / 3)
         is_join = (layout.codes == SPACE).any(axis=1)[self._spelling]
         is_name = (form[written] != LOWER) & ~candidates["is_irregular"][written]
-        self._replaces_word = np.where(is_known[written] | is_join, 1, NEW_NAME * is_name) * self._is_edited
+        self._replaces_word = (
+            np.where(is_known[written] | is_join, 1, self._tuned.new_name * is_name) * self._is_edited
+        )
         self._is_short = np.minimum(candidates["length"], candidates["length"][written]) < SHORT
         stems = np.ascontiguousarray(candidates["meant"][:, :4]).view(np.uint32).ravel()
         self._is_relative = (stems == stems[written]) & self._is_edited
-        rare_weight = np.where(~self._is_edited & (form != LOWER), REPEAT_NAME, REPEAT_RARE)
-        self._repeat_weight = np.where(self._priors < RARE, rare_weight, 1)
-        is_garbled = (self._priors[written] < RARE / 10) & is_known
-        self._further_edits = (np.count_nonzero(candidates["edits"], axis=1) - 1 + is_garbled).clip(0)
+        rare_weight = np.where(
+            ~self._is_edited & (form != LOWER), self._tuned.repeat_name, self._tuned.repeat_rare
+        )
+        self._repeat_weight = np.where(self._priors < self._tuned.rare, rare_weight, 1)
 
     def _number_words(self) -> None:
         """Groups of candidates, edges and arcs that mean the same, in the whole text and in one place."""
@@ -131,21 +126,25 @@ class Estimate:
         slots = self._layout.slots
         pieces = slots[slots["target"] - slots["source"] < MAX_PIECES]
         if len(pieces):
-            piece_priors = np.log(priors[self.written[pieces["spelling"]]].clip(max=3e-4))
+            piece_priors = np.log(priors[self.written[pieces["spelling"]]])
             nodes, group = np.unique(pieces["source"] // MAX_PIECES, return_inverse=True)
             whole = slots["spelling"][np.searchsorted(slots["source"], nodes * MAX_PIECES)]
-            compounds = COMPOUND * np.exp(np.bincount(group, piece_priors))
+            compounds = self._tuned.compound * np.exp(np.bincount(group, piece_priors))
             priors[self.written[whole]] = np.maximum(priors[self.written[whole]], compounds)
         return priors
 
     def _fit(self) -> None:
         lattice = self.lattice
-        self.rates = np.maximum(FIRST_RATES, self._expected.rates)
+        self.rates = np.maximum(self._tuned.first_rates, self._expected.rates)
         self.posterior, self._arc_posterior = np.zeros(len(lattice.slot)), np.zeros(len(self._firsts))
         self.foreign = np.zeros(len(self._boundaries))
         self.edit_counts: np.ndarray = np.zeros(len(self.edits))
         self.characters = 0.0
-        self._own_share = OWN_WORDS * len(self._layout.slots) / (len(self._layout.slots) + OWN_WORDS_HALF)
+        self._own_share = (
+            self._tuned.own_words
+            * len(self._layout.slots)
+            / (len(self._layout.slots) + self._tuned.own_words_half)
+        )
         uses: np.ndarray = np.zeros(len(self.candidates))
         for _ in range(ROUNDS):
             own, repetition = self._own_words(uses)
@@ -167,10 +166,10 @@ class Estimate:
         same_word = (
             np.bincount(self._word, uses)[self._word] - np.bincount(self._spelling, uses)[self._spelling]
         )
-        own = step * (same_form.clip(0) + OTHER_FORMS * self._form_share * same_word.clip(0))
-        is_real_word = self._priors[self.written] > RARE
+        own = step * (same_form.clip(0) + self._tuned.other_forms * self._form_share * same_word.clip(0))
+        is_real_word = self._priors[self.written] > self._tuned.rare
         own[self.written] += (
-            RELATED_WORDS * np.bincount(self._spelling, own * self._is_relative) * is_real_word
+            self._tuned.related_words * np.bincount(self._spelling, own * self._is_relative) * is_real_word
         )
         in_any_form = np.bincount(self._word_of_spelling, self._priors + own)[self._word_of_spelling]
         gain = _repetition_gain(in_any_form, self._repeats[self._spelling], step)
@@ -184,7 +183,7 @@ class Estimate:
             np.bincount(word, self.posterior)[word]
             - np.bincount(self._word_here, self.posterior)[self._word_here]
         ).clip(0)
-        unit = (OWN_PAIRS / (others + OWN_PAIRS_HALF))[self._firsts]
+        unit = (self._tuned.own_pairs / (others + self._tuned.own_pairs_half))[self._firsts]
         sightings = self._arc_posterior * self._is_telling
         pairs = (
             np.bincount(self._pair, sightings)[self._pair]
@@ -201,16 +200,13 @@ class Estimate:
         chance = self._edit_chances @ self.rates
         expected = chance * self._exposure * self.characters
         edits = self._candidate_edits
-        excess = ((self.edit_counts[edits] - uses[:, None]).clip(0) + CONFUSION_PRIOR) / (
-            expected[edits] + CONFUSION_PRIOR
+        excess = ((self.edit_counts[edits] - uses[:, None]).clip(0) + self._tuned.confusion_prior) / (
+            expected[edits] + self._tuned.confusion_prior
         )
         logs = np.log(np.where(edits == 0, 1, (chance[edits] * excess).clip(max=0.9))).sum(axis=1)
         logs -= self.rates.sum() * self._lengths
-        trust = np.log1p((CLEAN_RATE / self.rates.sum()) ** 2)
+        trust = np.log1p((self._tuned.clean_rate / self.rates.sum()) ** 2)
         logs -= trust * self._replaces_word
-        ocr_rate = self.rates[KINDS.index("ocr")]
-        burst = np.log(BURST_RATE / ocr_rate).clip(0, OCR_BURST)
-        logs += burst * ocr_rate / self.rates.sum() * self._further_edits
         slot_logs = np.where(self._slot_edits == 0, 0, np.log(chance)[self._slot_edits] - trust)
         return logs[self.lattice.candidate] + slot_logs[self.lattice.slot]
 
@@ -226,11 +222,11 @@ class Estimate:
         self.edit_counts, self.characters = counted(uses), float(uses @ self._lengths)
         blame = self._edit_chances * self.rates
         self.kind_counts = counted(long_uses) @ (blame / blame.sum(axis=1, keepdims=True))
-        self.kind_counts *= (self.characters + PRIOR_CHARACTERS) / (
-            long_uses @ self._lengths + PRIOR_CHARACTERS
+        self.kind_counts *= (self.characters + self._tuned.prior_characters) / (
+            long_uses @ self._lengths + self._tuned.prior_characters
         )
-        self.rates = (self.kind_counts + PRIOR_CHARACTERS * self._expected.rates) / (
-            self.characters + PRIOR_CHARACTERS
+        self.rates = (self.kind_counts + self._tuned.prior_characters * self._expected.rates) / (
+            self.characters + self._tuned.prior_characters
         )
 
     def _find_foreign(self, log_forward: np.ndarray) -> None:
@@ -238,14 +234,14 @@ class Estimate:
         words = slots[(slots["target"] - slots["source"] == MAX_PIECES) & (slots["edit"] == NO_EDIT)]
         step = self._own_share / len(slots)
         logs = np.log(self.foreign_chances) + _repetition_gain(self.foreign_chances, self._repeats, step)
-        logs[0] = np.log(0.3)  # The end of a sentence.
+        logs[0] = 0  # The end of a sentence.
         log_odds = np.bincount(words["sentence"], logs[words["spelling"]])[:-1] - np.diff(
             log_forward[self._boundaries]
         )
-        odds, share = np.exp(log_odds.clip(-30, 30)), FOREIGN_PRIOR
+        odds, share = np.exp(log_odds.clip(-30, 30)), self._tuned.foreign_prior
         for _ in range(3):
             foreign = share * odds / (share * odds + 1 - share)
-            share = (foreign.sum() + FOREIGN_PRIOR) / (len(foreign) + 1)
+            share = (foreign.sum() + self._tuned.foreign_prior) / (len(foreign) + 1)
         self.foreign[:-1] = foreign
 
 

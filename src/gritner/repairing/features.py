@@ -15,6 +15,7 @@ from gritner.repairing.unknown import letter_log_chances
 
 NEARBY = 8  # Words on each side.
 _ONE_VOWEL = str.maketrans("eiouy", "aaaaa")
+_ONE_SOUND = str.maketrans("ßzcky", "ssssi", "h")  # C is written for both k and z.
 Features = dict[str, np.ndarray]
 
 
@@ -38,7 +39,8 @@ def describe(
     features |= _meant(lexicon, estimate, rows, written)
     features |= _edits(errors, layout, estimate, rows)
     features |= _surroundings(lexicon, layout, estimate, rows, written, unchanged["posterior"])
-    features["swaps_vowels"] = swaps_vowels(text, proposals)
+    features |= _variants(text, proposals)
+    features |= _capitals(estimate, rows, written)
     features["prior_gain"] = features["meant_prior"] - features["written_prior"]
     features["letters_gain"] = features["meant_letters"] - features["written_letters"]
     features["compound_gain"] = features["meant_compound"] - features["written_compound"]
@@ -50,13 +52,40 @@ def describe(
     return dict(zip(features, table, strict=True))
 
 
-def swaps_vowels(text: str, proposals: Proposals) -> np.ndarray:
-    """Whether only vowels differ, as between the spellings of one name in two families."""
-    spans = zip(proposals.rows[["start", "end"]].tolist(), proposals.texts, strict=True)
-    pairs = ((text[start:end].lower(), new.lower()) for (start, end), new in spans)
-    return np.array(
-        [old != new and old.translate(_ONE_VOWEL) == new.translate(_ONE_VOWEL) for old, new in pairs]
+def _variants(text: str, proposals: Proposals) -> Features:
+    """Whether only vowels differ, as between two families' spellings of one name, or only letters that
+    spelling reforms have traded for one another.
+    """
+    found = np.zeros((2, len(proposals.texts)), bool)
+    for row, (start, end) in enumerate(proposals.rows[["start", "end"]].tolist()):
+        if (old := text[start:end].lower()) != (new := proposals.texts[row].lower()):
+            found[0, row] = len(old) == len(new) and old.translate(_ONE_VOWEL) == new.translate(_ONE_VOWEL)
+            found[1, row] = _sound(old) == _sound(new)
+    return {"swaps_vowels": found[0], "sounds_alike": found[1]}
+
+
+def _sound(word: str) -> str:
+    return word.translate(_ONE_SOUND).replace("ss", "s").replace("ie", "i")
+
+
+def _capitals(estimate: Estimate, rows: np.ndarray, written: np.ndarray) -> Features:
+    """Names come in runs, and in some texts most words are names."""
+    capitals, first, stop = estimate.capitals, rows["first"], rows["stop"]
+    is_word = written["meant"].max(axis=1) >= FIRST_LOWER
+    nearby, words = (
+        _summed(values, first - NEARBY, first) + _summed(values, stop, stop + NEARBY)
+        for values in (capitals, is_word)
     )
+    gained = (written["form"] != LOWER) - capitals
+    return {
+        "capital": _log(capitals[first]) - _log((1 - capitals[first]).clip(0)),
+        "before_capital": capitals[first - 1],
+        "after_capital": capitals[stop],
+        "near_capitals": nearby / (words + 1),
+        "text_false_capitals": (gained.clip(0).sum() - gained.clip(0)[first]) / (is_word.sum() + 1),
+        "opening": written["meant"][first, 0],
+        "second_opening": written["meant"][first, 1],
+    }
 
 
 def _log(chance: np.ndarray) -> np.ndarray:

@@ -8,9 +8,9 @@ from numba import njit
 from gritner.knowledge.alphabet import FIRST_LOWER
 from gritner.knowledge.lexicon_tables import Tables, pair_key, slot_of
 from gritner.knowledge.words import BOUNDARY, LOWER, NAME, NAME_FOLLOWS, TITLE, UNKNOWN, UPPER
+from gritner.repairing.constants import Constants
 from gritner.repairing.unknown import RAREST_FORM
 
-_SMALL_START = 0.08  # How often a sentence starts with a small letter.
 _NAMES = NAME_FOLLOWS[0]
 
 
@@ -36,7 +36,12 @@ def build_lattice(slots: np.ndarray, counts: np.ndarray) -> Lattice:
 
 @njit(cache=True, nogil=True)
 def weigh_arcs(
-    tables: Tables, lattice: Lattice, candidates: np.ndarray, priors: np.ndarray, opens_sentence: np.ndarray
+    tables: Tables,
+    lattice: Lattice,
+    candidates: np.ndarray,
+    priors: np.ndarray,
+    opens_sentence: np.ndarray,
+    tuned: Constants,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each arc's two edges and P(second | first), node by node and then by first edge."""
     leaving, entering = lattice.leaving, lattice.entering
@@ -55,9 +60,11 @@ def weigh_arcs(
         else:  # Of its class.
             share[edge] = min(prior[edge] / np.exp(tables.log_prior[candidate.word]), 1.0)
         if opens_sentence[lattice.slot[edge]] and candidate.form != UPPER:
-            small = tables.forms[candidate.word, LOWER] if candidate.word > UNKNOWN else 0.15 * is_name[edge]
+            small = tables.forms[candidate.word, LOWER] if candidate.word > UNKNOWN else 0.0
             titled = share[edge] if candidate.word > UNKNOWN else 1.0
-            raised = 1 + small * (1 - _SMALL_START) / titled if candidate.form == TITLE else _SMALL_START
+            raised = (
+                1 + small * (1 - tuned.small_start) / titled if candidate.form == TITLE else tuned.small_start
+            )
             if candidate.form == TITLE or candidate.meant[0] >= FIRST_LOWER:
                 share[edge] *= raised
                 prior[edge] *= raised
@@ -89,11 +96,11 @@ def weigh_arcs(
                     if tables.pair_keys[slot]:
                         fit = share[second]
                         if before != BOUNDARY:
-                            fit *= _case_fit(tables, slot, 1, word[second], is_name[second])
+                            fit *= _case_fit(tables, slot, 1, word[second], is_name[second], tuned.pair_case)
                             fit *= (
                                 1.0
                                 if opens_sentence[lattice.slot[first]]
-                                else _case_fit(tables, slot, 0, before, named)
+                                else _case_fit(tables, slot, 0, before, named, tuned.pair_case)
                             )
                         chance += tables.pair_chance[slot] * fit
                 firsts[arc], seconds[arc], chances[arc] = first, second, chance
@@ -102,7 +109,7 @@ def weigh_arcs(
 
 
 @njit(cache=True, _nrt=False, inline="always")
-def _case_fit(tables: Tables, slot: int, side: int, word: int, is_name: int) -> float:
+def _case_fit(tables: Tables, slot: int, side: int, word: int, is_name: int, weight: float) -> float:
     """How much likelier the word is to have this case in this pair than elsewhere, as "new" before "York"."""
     stored = tables.pair_capitalised[slot, side]
     if not stored or word <= UNKNOWN:
@@ -110,7 +117,7 @@ def _case_fit(tables: Tables, slot: int, side: int, word: int, is_name: int) -> 
     here, usually = (stored - 1) / 254, 1 - tables.forms[word, LOWER]
     if not is_name:
         here, usually = 1 - here, 1 - usually
-    return 0.2 + 0.8 * here / max(usually, RAREST_FORM[is_name])
+    return 1 - weight + weight * here / max(usually, RAREST_FORM[is_name])
 
 
 @njit(cache=True, nogil=True)

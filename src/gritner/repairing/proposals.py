@@ -8,10 +8,10 @@ import numpy as np
 from gritner.knowledge.alphabet import OTHER
 from gritner.knowledge.lexicon import Lexicon
 from gritner.knowledge.lexicon_tables import word_keys
-from gritner.knowledge.words import LOWER
+from gritner.knowledge.words import LOWER, UNKNOWN
 from gritner.repairing.error_model import NO_EDIT
 from gritner.repairing.estimation import Estimate
-from gritner.repairing.shortlist import CASELESS, FIXED
+from gritner.repairing.shortlist import CASELESS, FIXED, FREE
 from gritner.repairing.slots import Layout, plain_letters
 from gritner.repairing.spacing import MAX_PIECES
 
@@ -20,6 +20,8 @@ KEEP, RESPELL, RECASE, SPLIT, JOIN, JOIN_TOUCHING, UNWRAP = range(7)
 # These bound the work: less likely readings, and further ones for the same words, are not proposed.
 LEAST_POSTERIOR, LEAST_FOR_SPACING, MOST_RIVALS = 3e-3, 1e-5, 3
 LEAST_FOR_CASE = 0.1
+# In a text with more edits a character than NOISY, so little doubt about a capital makes a word doubtful.
+NOISY, LEAST_FOR_CAPITAL = 0.02, 0.01
 
 PROPOSAL = np.dtype(
     [
@@ -64,9 +66,18 @@ def propose(text: str, lexicon: Lexicon, layout: Layout, estimate: Estimate) -> 
     covered = np.zeros(len(unchanged) + 1, int)
     np.add.at(covered, rows["first"], 1)
     np.add.at(covered, rows["stop"], -1)
-    keeps = unchanged[np.cumsum(covered)[:-1] > 0]
+    keeps = unchanged[(np.cumsum(covered)[:-1] > 0) | _may_have_wrong_case(layout, estimate)]
     texts += [text[start:end] for start, end in keeps[["start", "end"]].tolist()]
     return Proposals(np.concatenate([rows, keeps]), texts, unchanged)
+
+
+def _may_have_wrong_case(layout: Layout, estimate: Estimate) -> np.ndarray:
+    """Words that may have no better reading, but whose first letter the noise may have reached."""
+    spelling = layout.words["spelling"]
+    written = estimate.candidates[["word", "form"]][estimate.written[spelling]]
+    doubt = abs(estimate.capitals - (written["form"] != LOWER))
+    is_open = (written["word"] <= UNKNOWN) | (doubt > LEAST_FOR_CAPITAL)
+    return is_open & (layout.modes[spelling] == FREE) & (estimate.rates.sum() > NOISY)
 
 
 def _rows(slots: np.ndarray, edges: np.ndarray, posterior: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from gritner.knowledge.lexicon import Lexicon
 from gritner.knowledge.words import TITLE
 from gritner.model.masked import MaskedLanguageModel
 from gritner.repairing.beam_search import BeamSearch
-from gritner.repairing.candidates import CandidateFinder
+from gritner.repairing.candidates import NEIGHBOUR_LOG_PRIOR, CandidateFinder
 from gritner.repairing.chooser import MIN_CONFIDENCE, chance_of, choose, fitted_chooser
 from gritner.repairing.error_model import KINDS, ErrorModel
 from gritner.repairing.estimation import ON_PAGES, TYPED, Estimate, Noise
@@ -77,15 +77,18 @@ class Repairer:
         """The noise is estimated from these sentences alone, and nothing is learnt for later ones."""
         if document.sentences is not None:
             sentences = [redivided(document.text, tokens, self._keep) for tokens in sentences]
-        layout, estimate, proposals, _ = analysis = self.analyse(document, sentences)
+        layout, estimate, proposals, features = analysis = self.analyse(document, sentences)
         least = self.policy.min_confidence
         default = np.inf if self.lexicon.language in UNRELIABLE else MIN_CONFIDENCE
         least_for_case, least = (0.0, default) if least is None else (least, least)
-        chosen, chances = choose(proposals, self._chances(document, analysis), least)
+        chosen, chances, numbers = choose(proposals, self._chances(document, analysis), least)
         is_keep = chosen["kind"] == KEEP
         chances = np.where(is_keep, chosen["case_chance"], chances)
         is_shown = chances >= np.where(is_keep, least_for_case, least)
-        reading = spell_out(document.text, self.lexicon, layout, estimate, chosen, chances, is_shown)
+        capitals = fitted_chooser().capitals(features, numbers)
+        reading = spell_out(
+            document.text, self.lexicon, layout, estimate, chosen, chances, is_shown, capitals
+        )
         reading.noise = float(estimate.rates.sum())
         for number in np.flatnonzero(estimate.foreign[:-1] > 0.5).tolist():
             tokens = sentences[number]
@@ -96,19 +99,26 @@ class Repairer:
     def analyse(self, document: Document, sentences: Sequence[Sequence[Token]]) -> Analysis:
         expected = self.expected or (ON_PAGES if document.pages else TYPED)
         # Joining and cutting damaged words is slow, so it waits until the text is known to need it.
-        damage = _damage(expected.rates)
+        damage = damage_of(expected.rates)
         for _ in range(2):
             layout = self._slot_maker.lay_out(document.text, sentences, *damage)
             candidates, counts = self._finder.find(layout.codes, layout.modes, layout.pieces, damage[0])
+            self._vouch_for_kept(layout, candidates, counts)
             estimate = Estimate(self.lexicon.tables, self.errors, expected, layout, candidates, counts)
-            if _damage(estimate.rates) <= damage:
+            if damage_of(estimate.rates) <= damage:
                 break
-            damage = _damage(estimate.rates)
+            damage = damage_of(estimate.rates)
         proposals = propose(document.text, self.lexicon, layout, estimate)
         if not len(proposals.rows):
             return Analysis(layout, estimate, proposals, {})
         features = describe(document.text, self.lexicon, self.errors, layout, estimate, proposals)
         return Analysis(layout, estimate, proposals, features)
+
+    def _vouch_for_kept(self, layout: Layout, candidates: np.ndarray, counts: np.ndarray) -> None:
+        """The user has said that these are words, however they are spelt."""
+        if self._keep:
+            kept = (np.cumsum(counts) - counts)[[word.casefold() in self._keep for word in layout.spellings]]
+            candidates["log_prior"][kept] = candidates["log_prior"][kept].clip(NEIGHBOUR_LOG_PRIOR)
 
     def _chances(self, document: Document, analysis: Analysis) -> np.ndarray:
         rows = analysis.proposals.rows
@@ -130,7 +140,7 @@ class Repairer:
         return chances
 
 
-def _damage(rates: np.ndarray) -> tuple[bool, bool]:
+def damage_of(rates: np.ndarray) -> tuple[bool, bool]:
     """Whether the text is scanned, and whether it is garbled too. Heavy typos also pass for a little OCR."""
     uniform, ocr, spacing = (rates[KINDS.index(kind)] for kind in ("uniform", "ocr", "spacing"))
     is_scanned = bool(ocr + spacing > max(SCANNED, uniform / 2))

@@ -29,8 +29,9 @@ def spell_out(
     chosen: np.ndarray,
     chances: np.ndarray,
     is_shown: np.ndarray,
+    capitals: np.ndarray,
 ) -> Reading:
-    """`chosen` holds proposals that cover the text, and the other two arrays an entry for each."""
+    """`chosen` holds proposals that cover the text, and the later arrays an entry for each."""
     row, rank = np.nonzero(chosen["edges"] >= 0)
     edges = chosen["edges"][row, rank]
     path = layout.slots[estimate.lattice.slot[edges]]
@@ -48,12 +49,13 @@ def spell_out(
         words_of(text, lexicon, layout, estimate, edges),
         chances[row].round(4).tolist(),
         is_shown[row].tolist(),
+        (capitals[row] * (rank == 0)).tolist(),
         _traits(lexicon, candidates, estimate.posterior[edges]),
         strict=True,
     )
     reading = Reading([])
     words: list[Word]
-    for (spelling, start, end, glued, edit), mode, word, chance, shows, traits in rows:
+    for (spelling, start, end, glued, edit), mode, word, chance, shows, capital, traits in rows:
         if not spelling:
             reading.sentences.append(words := [])
             is_headline = next(headlines, False)
@@ -69,6 +71,7 @@ def spell_out(
             if word != written and shows:
                 keeps_case = mode == CASELESS and (written.islower() or written.isupper() or edit != SHOUT)
                 shown = _shown(written, word, keeps_case, case_is_lost)
+            word = _with_likelier_case(word, capital)
             is_in_capitals = edit != SHOUT and not case_is_lost and not written.islower()
             if mode == CASELESS and (is_headline or is_in_capitals):
                 word = word.upper()  # Models know headlines.
@@ -86,6 +89,13 @@ def spell_out(
             words.append(Word(start, end, word, traits))
     reading.sentences.pop()
     return reading
+
+
+def _with_likelier_case(word: str, capital: float) -> str:
+    """A tagger goes by the capital above all, and that can be told even where the word cannot."""
+    if capital > 0 and word[0].islower():
+        return word[0].upper() + word[1:]
+    return word.lower() if capital < 0 and word[0].isupper() else word
 
 
 def _headlines(text: str, path: np.ndarray, case_is_lost: bool) -> list[bool]:
