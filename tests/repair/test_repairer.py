@@ -5,8 +5,9 @@ import pytest
 from gritner.document import Box, Document, Page, PageWord
 from gritner.errors import GritnerError
 from gritner.noise.typos import with_typos
+from gritner.repairing.chooser import Chooser
 from gritner.repairing.opening import open_repairer
-from gritner.repairing.repairer import Repairer
+from gritner.repairing.repairer import Policy, Repairer
 from gritner.segment import split_sentences, split_words
 from gritner.settings import RepairSettings
 
@@ -144,10 +145,29 @@ def test_damaged_words_that_ran_together_are_cut_apart_in_garbled_text_only(engl
 
 def test_a_piece_is_not_read_as_the_word_that_it_was_cut_from(english):
     document = Document("Tbe rninister sald tbat tbe govemrnent wouId see Vrandelskiwas on Fridav.")
-    [words] = english.read(document, list(split_sentences(document.text))).sentences
-    assert [word.text for word in words][8:10] == ["Vrandelski", "was"]
+    proposals = english.analyse(document, list(split_sentences(document.text))).proposals
+    assert [text for text in proposals.texts if text.endswith(" was")] == ["Vrandelski was"]
 
 
 def test_a_word_to_keep_stays_when_it_is_cut_from_another(english):
     garbled = "Tbe rninister sald on Fridav tbat tbe govemrnent wouId givc no furtherdetaiIs."
-    assert repaired(Repairer(english.lexicon, ["detaiIs"]), garbled).endswith("further detaiIs.")
+    repairer = Repairer(english.lexicon, ["detaiIs"], policy=Policy(min_confidence=0.2))
+    assert repaired(repairer, garbled).endswith("further detaiIs.")
+
+
+def test_the_tagger_reads_fewer_wrong_capitals_than_the_best_guesses_have(english, prose, monkeypatch):
+    clean = Document.from_tokens(map(split_words, prose.splitlines()))
+    meant = [clean.text[start] for tokens in clean.sentences for start, _ in tokens]
+
+    def wrong_capitals(seed):
+        noisy = with_typos(clean, 0.3, random.Random(seed))
+        reading = english.read(noisy, noisy.sentences)
+        read = {word.start: word.text[0] for words in reading.sentences for word in words}
+        starts = [start for tokens in noisy.sentences for start, _ in tokens]
+        return sum(
+            read.get(at, one).isupper() != one.isupper() for at, one in zip(starts, meant, strict=True)
+        )
+
+    wrong = sum(map(wrong_capitals, range(10)))
+    monkeypatch.setattr(Chooser, "capitals", lambda _self, _features, numbers: 0.0 * numbers)
+    assert wrong < 0.9 * sum(map(wrong_capitals, range(10)))
