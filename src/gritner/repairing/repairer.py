@@ -24,7 +24,7 @@ from gritner.words import Reading, as_written
 
 # OCR errors a character, past which it pays to try joining damaged words, and then cutting them apart too.
 SCANNED, GARBLED = 0.0035, 0.03
-# Where it changes over 0.1% of correct words, by `benchmarks/real_repair.py languages`.
+# Where some fit has changed over 0.1% of correct words, by `benchmarks/real_repair.py languages`.
 UNRELIABLE = {"fa", "fil", "he", "hu", "is", "lt", "ms", "sk", "tr", "vi"}
 
 
