@@ -8,11 +8,12 @@ import corpora
 import numpy as np
 import spelling
 from common import options, save
+from field_sets import calibration_error
 
 import gritner
 from gritner import Document
+from gritner.model.source import NEWS_MODEL as MODEL
 
-MODEL = "dslim/bert-base-NER"
 TYPED = {
     "CoNLL-03, clean": "clean",
     "Typos 0.1": "typos/0.1",
@@ -64,10 +65,9 @@ def measure(gold: list[Document], found: list[Document], label_map: dict) -> dic
     ]
     right = np.array([(n, one.start, one.end, one.label) in truth for n, one in entities])
     confidence = np.array([one.confidence for _, one in entities])
-    gaps = np.bincount(np.minimum(confidence * 10, 9).astype(int), confidence - right)
     return {
         "f1": gritner.score(gold, found, label_map=label_map)["f1"],
-        "calibration": np.abs(gaps).sum() / len(entities),
+        "calibration": calibration_error(confidence, right),
         "changed": 100 * np.mean([one.normalized != " ".join(one.text.split()) for _, one in entities]),
     }
 

@@ -66,10 +66,11 @@ def test_a_given_language_stands():
     assert Tagger([LanguageStep(None)])(Document(GERMAN, language="de-CH")).language == "de-CH"
 
 
-def test_the_notice_names_the_first_file_in_another_language(run, write):
-    files = [write(f"{name}.txt", text) for name, text in [("a", "im here"), ("b", GERMAN), ("c", FRENCH)]]
-    [notice] = [line for line in run("tag", *files, "--no-repair").err.splitlines() if "only English" in line]
-    assert "b.txt has the language 'de'" in notice
+def test_the_notice_names_the_first_file_in_a_language_that_the_model_may_not_handle(run, write):
+    texts = {"a": "im here", "b": GERMAN, "c": ESTONIAN, "d": ESTONIAN}
+    files = [write(f"{name}.txt", text) for name, text in texts.items()]
+    [notice] = [line for line in run("tag", *files, "--no-repair").err.splitlines() if "may miss" in line]
+    assert "c.txt has the language 'et'" in notice
 
 
 @pytest.mark.parametrize("own", ["de-CH", ["de", "fr"]])

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gritner.document import Document, Token
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.segment import STRETCH_TOKENS, redivided, split_sentences, split_words, stretches_of
 from gritner.training.corpus import sentences_in
 

@@ -18,9 +18,10 @@ import sources
 from common import options
 from teaching import TAGS
 
+from gritner.model.files import DIFFERENCE
 from gritner.model.manifest import ModelManifest
 from gritner.model.masked import LANGUAGE_MODEL
-from gritner.model.source import DIFFERENCE, PACKAGED, find_encoder
+from gritner.model.source import PACKAGED, find_encoder
 from gritner.settings import TrainSettings
 from gritner.storage import MANIFEST
 from gritner.training.corpus import word_count
@@ -28,9 +29,8 @@ from gritner.training.recipe import default_recipe
 from gritner.training.run import Run, require_training
 
 # The mixture has its noise already. Repair's language model is this encoder too, so users download only one.
-SETTINGS = TrainSettings(
-    layers=9, freeze=4, rank=32, learning_rate=6e-4, epochs=1, without=["typos", "balance"], checkpoints=1
-)
+SETTINGS = TrainSettings(layers=9, freeze=4, rank=32, epochs=1, without=["typos", "balance"], checkpoints=1)
+RATES = (6e-4, 5e-4)  # Of each stage.
 LANGUAGES = ["en", "de", "fr", "es", "it", "nl", "pt"]  # Those with figures in docs/results.md.
 DEV_WORDS = 8000
 CARD = """# The default model of gritner
@@ -38,11 +38,13 @@ CARD = """# The default model of gritner
 It finds people (PER), places (LOC), organisations (ORG) and other names (MISC) in text of many kinds and
 languages. [The results](../../../../docs/results.md) give its scores and how they were measured.
 
-It is a difference of rank {recipe[rank]} from the first {recipe[layers]} layers of `{recipe[encoder]}`,
-with a CRF. `scripts/default_model/build.py` trained it on {words:,} words from the sources below. Some were
-read more than once, with other names, in other letter case, with typos or through OCR. The sources that gave
-only text were model-labelled by the two teachers. The threshold and temperatures were fitted on dev data,
-which included parts of CoNLL-03, Tweebank and hipe2020. No weight learnt from those three, although the
+It is a difference of rank {rank} from the first {layers} layers of XLM-RoBERTa, with a CRF. The encoder is
+`{encoder}`.
+
+`scripts/default_model/build.py` trained it on about {millions:.1f} million words from the sources below.
+Some were read more than once, with other names, in other letter case, with typos or through OCR. Those that
+gave only text were model-labelled by the teachers. The threshold and temperatures were fitted on dev data
+that included parts of CoNLL-03, Tweebank and hipe2020. No weight learnt from those three, although the
 teacher `dslim/bert-base-NER` learnt from CoNLL-03.
 
 | Source | Made by | Licence |
@@ -51,49 +53,56 @@ teacher `dslim/bert-base-NER` learnt from CoNLL-03.
 """
 
 
-def train(folder: Path, work: Path, wikipedia: Path, minutes: float | None) -> None:
-    sentences = mixture.training_sentences(work, wikipedia)
+def train(stage: int, start: str | Path, work: Path, wikipedia: Path, minutes: float | None) -> Path:
+    folder = work / f"stage-{stage}"
+    if (folder / MANIFEST).exists() and ModelManifest.load(folder).is_finished:
+        return folder
+    sentences = mixture.training_sentences(work, wikipedia, stage)
     require_training()
     from gritner.training.fitting import fit
 
-    source = find_encoder(LANGUAGE_MODEL)
-    recipe = default_recipe(replace(SETTINGS, minutes=minutes), source, None, word_count(sentences))
+    source, settings = find_encoder(start), replace(SETTINGS, minutes=minutes, learning_rate=RATES[stage])
+    recipe = default_recipe(settings, source, None, word_count(sentences))
     dev = [one for passage in mixture.held_out(work)["germeval"] for one in passage]  # It labels every type.
-    fit(
-        Run(source, recipe, TAGS, sentences, dev, None, "people's labels, and model-labelled text"),
-        folder,
-        time.monotonic(),
-    )
+    labels = "people's labels, and model-labelled text"
+    fit(Run(source, recipe, TAGS, sentences, dev, None, labels), folder, time.monotonic())
+    return folder
 
 
-def card(manifest: ModelManifest) -> str:
+def card() -> str:
     listed = [(f"{one.title} (`{one.repository}`)", one.credit, one.licence) for one in sources.ALL]
     rows = "\n".join(f"| {' | '.join(row)} |" for row in listed + sources.OTHERS)
-    words = int(round(manifest.report.words * manifest.report.epochs, -4))
-    return CARD.format(recipe=manifest.recipe, words=words, sources=rows)
-
-
-def main() -> None:
-    parser = options(__doc__)
-    parser.add_argument("--work", type=Path, required=True, help="a folder for downloads and checkpoints")
-    parser.add_argument(
-        "--wikipedia", type=Path, required=True, help="English articles, as gritner reads them"
+    millions = sum(map(sum, mixture.WORDS.values())) / 1000
+    rank = SETTINGS.rank * len(RATES)
+    return CARD.format(
+        rank=rank, layers=SETTINGS.layers, encoder=LANGUAGE_MODEL, millions=millions, sources=rows
     )
-    parser.add_argument("--minutes", type=float, help="fit the training into this time")
-    arguments = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
-    folder, shipped = arguments.work / "model", PACKAGED / "default"
-    if not ((folder / MANIFEST).exists() and ModelManifest.load(folder).is_finished):
-        train(folder, arguments.work, arguments.wikipedia, arguments.minutes)
-    fields = calibrating.scored(folder, calibrating.dev_fields(arguments.data, arguments.work, DEV_WORDS))
-    calibration, manifest = calibrating.best_calibration(fields), ModelManifest.load(folder)
+
+
+def ship(folder: Path, fields: dict[str, calibrating.Scored]) -> None:
+    calibration, shipped = calibrating.best_calibration(fields), PACKAGED / "default"
     for name, field in fields.items():
         print("{}: F1 {:.1f}, calibration error {:.3f}".format(name, *field.measured(calibration)))
     shipped.mkdir(parents=True, exist_ok=True)
     for name in (DIFFERENCE, "config.json"):
         shutil.copyfile(folder / name, shipped / name)
-    replace(manifest, calibration=calibration, languages=LANGUAGES, report=None).save(shipped)
-    (shipped / "README.md").write_text(card(manifest), "utf-8")
+    replace(ModelManifest.load(folder), calibration=calibration, languages=LANGUAGES, report=None).save(
+        shipped
+    )
+    (shipped / "README.md").write_text(card(), "utf-8")
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("--work", type=Path, required=True, help="a folder for downloads and checkpoints")
+    parser.add_argument("--wikipedia", type=Path, required=True, help="English articles, in JSONL")
+    parser.add_argument("--minutes", type=float, help="fit each stage of training into this time")
+    arguments = parser.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    model = LANGUAGE_MODEL
+    for stage in range(len(RATES)):
+        model = train(stage, model, arguments.work, arguments.wikipedia, arguments.minutes)
+    ship(model, calibrating.scored(model, calibrating.dev_fields(arguments.data, arguments.work, DEV_WORDS)))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from teaching import TAGS
 
 import gritner
 from gritner.document import Document, Span, tags_from_spans
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.linking.titles import is_particle, title_of
 from gritner.training.corpus import Sentence, sentences_in
 

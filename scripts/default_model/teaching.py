@@ -14,7 +14,7 @@ from peers import spacy_tagged
 
 import gritner
 from gritner.document import Document, overlapping
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.parallel import batched
 from gritner.storage import replacing
 from gritner.tagger import Tagger

@@ -9,7 +9,7 @@ from gritner.errors import GritnerError, check_choice, check_positive, check_sha
 from gritner.options import Help
 from gritner.storage import StrPath
 
-DEFAULT_MODEL = "dslim/bert-base-NER"
+DEFAULT_MODEL = "default"  # It comes with the package.
 SCOPES = ("document", "sentence")
 SAMPLINGS = ("variable", "fixed")
 PARTS = ("repair", "adaptation", "hints", "names", "typos", "balance")  # Of the training recipe.
@@ -17,7 +17,7 @@ PARTS = ("repair", "adaptation", "hints", "names", "typos", "balance")  # Of the
 Keep = StrPath | Iterable[str] | None
 Model = Annotated[
     StrPath | None,
-    Help(f"A trained model's folder, or a Hugging Face token classifier. Default: {DEFAULT_MODEL}."),
+    Help("A trained model's folder, or a Hugging Face token classifier. Default: gritner's own."),
 ]
 Encoder = Annotated[
     StrPath | None,

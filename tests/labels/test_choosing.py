@@ -8,7 +8,7 @@ import pytest
 
 import gritner
 from gritner import Document, GritnerError
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.labels.choosing import chosen
 from gritner.labels.cues import with_cue
 from gritner.labels.learner import Opinions

@@ -8,7 +8,7 @@ import pytest
 
 import gritner
 from gritner import Document
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.metrics.bootstrap import cautious_interval
 from gritner.training import fitting
 from gritner.training.corpus import sentences_in

@@ -8,7 +8,7 @@ import pytest
 
 import gritner
 from gritner import Document, GritnerError
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.labels.judges import joined
 from gritner.labels.probes import ProbeData, Probes, standardised
 from gritner.labels.surroundings import with_surroundings

@@ -6,7 +6,7 @@ import pytest
 
 import gritner
 from gritner import GritnerError
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.training.corpus import sentences_in
 
 TYPES = {"PER": "teacher", "LOC": "the council"}  # Any words that the tiny encoder knows.

@@ -9,7 +9,7 @@ import pytest
 
 import gritner
 from gritner import Document, GritnerError
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.model import onnx_engine, source
 from gritner.model.difference import changed, combined
 from gritner.noise.typos import with_typos
@@ -24,7 +24,7 @@ GERMAN = "Der Gemeinderat hat gestern beschlossen , die alte Brücke über den F
 def hub(tiny_encoder, tmp_path, monkeypatch):
     """The name under which a stand-in for the hub has the tiny encoder. It records what is asked for."""
     snapshot, asked = shutil.copytree(tiny_encoder, tmp_path / "snapshots" / "abc123"), []
-    monkeypatch.setattr(source, "_fetched", lambda name: asked.append(name) or snapshot)
+    monkeypatch.setattr(source, "fetched", lambda name: asked.append(name) or snapshot)
     return "someone/encoder", asked
 
 

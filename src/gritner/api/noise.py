@@ -21,7 +21,7 @@ def corrupt(
     writing: WriteOptions,
 ) -> None:
     """Add typos or OCR errors to text and keep its labels, or make its labels wrong."""
-    from gritner.formats.base import Notes
+    from gritner.formats.notes import Notes
     from gritner.noise.corrupting import corrupted
 
     notes = Notes()

@@ -8,7 +8,7 @@ from gritner.errors import GritnerError, option
 from gritner.formats.options import Inputs, LabelledInputs, ReadOptions
 from gritner.options import Argument, Help, with_settings
 from gritner.research.settings import PaperSettings
-from gritner.settings import DEFAULT_MODEL, RunSettings, TrainSettings
+from gritner.settings import RunSettings, TrainSettings
 from gritner.storage import StrPath
 
 Folder = Annotated[StrPath, Help("A new folder for the model.", "FOLDER", OUTPUT_FLAGS)]
@@ -85,7 +85,7 @@ def train(
 @with_settings
 def harden(
     model: Annotated[
-        StrPath | None, Argument(f"The model to learn from. Default: {DEFAULT_MODEL}.", "[MODEL]")
+        StrPath | None, Argument("The model to learn from. Default: gritner's own.", "[MODEL]")
     ] = None,
     *,
     text: Annotated[Inputs, Help("Unlabelled text like yours.", "SOURCE...")],

@@ -9,7 +9,8 @@ from itertools import chain, islice, pairwise
 
 from gritner.document import Document, split_tag
 from gritner.errors import option
-from gritner.formats.base import LINKS_AND_KEYS, Format, Notes, is_placeholder
+from gritner.formats.base import LINKS_AND_KEYS, Format, is_placeholder
+from gritner.formats.notes import Notes
 from gritner.formats.provenance import DOCSTART
 from gritner.formats.source import Source
 from gritner.formats.spans import tagged_sentences

@@ -8,8 +8,8 @@ from typing import Any
 
 from gritner.document import Box, Document, Entity, Page, PageWord, Repair, Token
 from gritner.formats import records
-from gritner.formats.base import Notes
 from gritner.formats.fields import Record, RecordError, from_json, to_json
+from gritner.formats.notes import Notes
 from gritner.formats.offsets import checked_offsets
 from gritner.formats.source import Source
 

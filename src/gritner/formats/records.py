@@ -11,8 +11,9 @@ from typing import Any
 from gritner.document import Document, Entity
 from gritner.errors import InputError, option
 from gritner.formats import provenance
-from gritner.formats.base import Format, Notes
+from gritner.formats.base import Format
 from gritner.formats.fields import Record, RecordError, beside, from_json, text_of, to_json
+from gritner.formats.notes import Notes
 from gritner.formats.offsets import checked_offsets
 from gritner.formats.source import Source
 from gritner.formats.spans import in_order

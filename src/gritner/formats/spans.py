@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from gritner.document import Document, Entity, Span, Token, overlapping, tags_from_spans
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.segment import sentences_of
 
 

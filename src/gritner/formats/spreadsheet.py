@@ -5,10 +5,11 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 
 from gritner.document import Box, Document, Entity
-from gritner.formats.base import Format, Notes, is_placeholder
+from gritner.formats.base import Format, is_placeholder
 from gritner.formats.csv_rows import BYTE_ORDER_MARK, csv_lines
 from gritner.formats.fields import beside
 from gritner.formats.limits import MAX_PASSED_COLUMNS
+from gritner.formats.notes import Notes
 from gritner.formats.provenance import FILE, file_of, own_fields
 
 HEADINGS = "file,page,box,text,normalized,type,confidence,context,document,start,end,group,ref"

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from gritner.document import Document, Entity
-from gritner.formats.base import Format, Notes
+from gritner.formats.base import Format
+from gritner.formats.notes import Notes
 from gritner.formats.spans import outermost
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from gritner.document import Document
-from gritner.formats.base import Format, Notes
+from gritner.formats.base import Format
+from gritner.formats.notes import Notes
 from gritner.formats.source import Source
 
 

@@ -13,7 +13,8 @@ from typing import IO
 
 from gritner.document import OTHER_KEYS, Document
 from gritner.errors import GritnerError, option
-from gritner.formats.base import Format, Notes
+from gritner.formats.base import Format
+from gritner.formats.notes import Notes
 from gritner.formats.protection import Guard
 from gritner.formats.provenance import own_fields
 from gritner.formats.source import STDIN, Source

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from gritner.document import Document, Token, overlapping
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.formats.options import LabelledInputs, ReadOptions
 from gritner.formats.spans import in_order
 from gritner.labels.choosing import chosen

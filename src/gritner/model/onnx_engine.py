@@ -10,7 +10,8 @@ import numpy as np
 import onnxruntime
 
 from gritner.model.calibration import softmax
-from gritner.model.source import GRAPH_FAMILIES, ModelSource
+from gritner.model.files import GRAPH_FAMILIES
+from gritner.model.source import ModelSource
 from gritner.model.windows import Batch
 from gritner.progress import log
 from gritner.storage import build_once, cache_path

@@ -9,7 +9,8 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from gritner.errors import GritnerError, InputError, require
-from gritner.model.source import ModelSource, read_settings
+from gritner.model.files import read_settings
+from gritner.model.source import ModelSource
 
 MAX_WORD_SUBTOKENS = 20  # Only a word's first subtoken is scored, so the tail of a huge one is not missed.
 MAX_WORD_CHARACTERS = 200

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from gritner.document import Document
 from gritner.errors import check_choice
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.noise.labels import KINDS, with_wrong_labels
 from gritner.noise.typos import with_typos
 from gritner.settings import NoiseSettings, as_tuple

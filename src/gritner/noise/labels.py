@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gritner.document import Document, spans_from_tags
 from gritner.errors import GritnerError, option
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.formats.spans import tagged_sentences
 
 KINDS = ("uniform", "single-flip", "multi-flip")

@@ -7,7 +7,7 @@ from itertools import groupby, tee
 from rapidfuzz.distance import Levenshtein
 
 from gritner.document import Document, Span, spans_from_tags, tags_from_spans
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.formats.spans import tagged_sentences
 from gritner.noise.ocr import recognise_lazily
 

@@ -4,7 +4,7 @@ import random
 import string
 
 from gritner.document import Document, Repair
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.formats.spans import fitted_sentences, outermost
 from gritner.rewriting import rewritten
 

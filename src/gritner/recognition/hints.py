@@ -12,7 +12,8 @@ from functools import lru_cache
 import numpy as np
 
 from gritner.knowledge.gazetteer import Gazetteer
-from gritner.model.source import GAZETTEER, ModelSource
+from gritner.model.files import GAZETTEER
+from gritner.model.source import ModelSource
 from gritner.steps import Stretch
 
 ROWS, SIZE = 2**14, 64  # Row 0 stays zero, and stands for no hint.

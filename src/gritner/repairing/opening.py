@@ -8,8 +8,9 @@ from gritner.formats.streams import open_text
 from gritner.knowledge.base import KnowledgeBase
 from gritner.knowledge.builtin import builtin_lexicon
 from gritner.language import text_language
+from gritner.model.files import LEXICON
 from gritner.model.masked import MaskedLanguageModel
-from gritner.model.source import LEXICON, ModelSource
+from gritner.model.source import ModelSource
 from gritner.progress import log
 from gritner.repairing.adaptation import adapted_repairer
 from gritner.repairing.repairer import UNRELIABLE, Policy, Repairer

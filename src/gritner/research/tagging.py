@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 from gritner.errors import GritnerError, option
+from gritner.model.files import SENTENCES
 from gritner.model.manifest import Retrieval
-from gritner.model.source import SENTENCES, ModelSource
+from gritner.model.source import ModelSource
 from gritner.model.windows import Window
 from gritner.pipeline import model_tagger
 from gritner.progress import log

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from gritner.errors import GritnerError, check_choice, option
+from gritner.model.files import SENTENCES
 from gritner.model.manifest import ModelManifest, Retrieval
-from gritner.model.source import PACKAGED, SENTENCES, ModelSource
+from gritner.model.source import PACKAGED, ModelSource
 from gritner.model.windows import Window, WindowCutter
 from gritner.research.context import (
     ContextFinder,

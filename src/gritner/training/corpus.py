@@ -9,7 +9,7 @@ from itertools import chain, groupby
 import numpy as np
 
 from gritner.document import Document, Span, Token, spans_from_tags
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.formats.options import LabelledInputs, ReadOptions
 from gritner.formats.reading import documents_in
 from gritner.formats.spans import fitted_sentences, outermost, tag_tokens

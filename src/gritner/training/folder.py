@@ -8,8 +8,9 @@ from gritner.knowledge.base import KnowledgeBase
 from gritner.knowledge.builtin import builtin_lexicon
 from gritner.knowledge.gazetteer import Gazetteer
 from gritner.knowledge.names import stored_names
+from gritner.model.files import GAZETTEER, LEXICON
 from gritner.model.manifest import ModelManifest
-from gritner.model.source import GAZETTEER, LEXICON, ModelSource
+from gritner.model.source import ModelSource
 from gritner.repairing.adaptation import adapt
 from gritner.training.corpus import Sentence, as_documents, some_of
 from gritner.training.recipe import Recipe

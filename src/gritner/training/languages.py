@@ -9,8 +9,9 @@ from gritner.document import Document, Token
 from gritner.knowledge.builtin import offered_languages
 from gritner.language import LanguageStep, fixed_language
 from gritner.language_id import detected_language
+from gritner.model.files import LEXICON
 from gritner.model.manifest import ModelManifest
-from gritner.model.source import LEXICON, ModelSource
+from gritner.model.source import ModelSource
 from gritner.parallel import batched
 from gritner.progress import log
 from gritner.repairing.adaptation import adapted_repairer

@@ -12,16 +12,8 @@ from gritner.errors import GritnerError, option
 from gritner.model import onnx_engine
 from gritner.model.difference import DOWN, UP, combined
 from gritner.model.encoder import Encoder
-from gritner.model.source import (
-    BASE,
-    DIFFERENCE,
-    HINT_PROJECTION,
-    HINT_TABLE,
-    NEEDS_MANIFEST,
-    TRANSITIONS,
-    WEIGHTS,
-    ModelSource,
-)
+from gritner.model.files import DIFFERENCE, WEIGHTS
+from gritner.model.source import BASE, HINT_PROJECTION, HINT_TABLE, NEEDS_MANIFEST, TRANSITIONS, ModelSource
 from gritner.model.torch_engine import changed_input, has_gpu, layers_of, load_classifier
 from gritner.model.windows import Batch
 from gritner.parallel import usable_cores

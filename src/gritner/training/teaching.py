@@ -7,7 +7,7 @@ import numpy as np
 
 from gritner.document import overlapping, split_tag
 from gritner.errors import GritnerError, option
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.formats.options import Inputs, ReadOptions
 from gritner.formats.reading import documents_in
 from gritner.formats.spans import tag_tokens

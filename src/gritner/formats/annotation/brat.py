@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from gritner.document import OTHER_KEYS, Document
 from gritner.formats import records
-from gritner.formats.base import Format, Notes
+from gritner.formats.base import Format
+from gritner.formats.notes import Notes
 from gritner.formats.offsets import from_utf16, utf16_evidence
 from gritner.formats.source import Source
 from gritner.formats.spans import in_order

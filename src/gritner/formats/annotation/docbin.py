@@ -7,8 +7,9 @@ from typing import Any
 
 from gritner.document import OTHER_KEYS, Document, Token
 from gritner.errors import require
-from gritner.formats.base import Format, Notes
+from gritner.formats.base import Format
 from gritner.formats.limits import MAX_WHOLE_FILE_BYTES
+from gritner.formats.notes import Notes
 from gritner.formats.source import Source
 from gritner.formats.spans import tagged_sentences
 

@@ -4,8 +4,9 @@ from typing import Any
 
 from gritner.document import Document
 from gritner.formats import records
-from gritner.formats.base import LINKS_AND_KEYS, Notes
+from gritner.formats.base import LINKS_AND_KEYS
 from gritner.formats.fields import Record
+from gritner.formats.notes import Notes
 from gritner.formats.offsets import from_utf16, utf16_evidence, whole_offsets
 from gritner.formats.source import Source
 

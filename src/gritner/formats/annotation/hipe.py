@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from gritner.document import Document, Entity, Token, overlapping, spans_from_tags
 from gritner.formats import columns
-from gritner.formats.base import Format, Notes
+from gritner.formats.base import Format
+from gritner.formats.notes import Notes
 from gritner.formats.provenance import HIPE_COMMENTS
 from gritner.formats.source import Source
 from gritner.formats.spans import fitted_sentences, outermost, tag_tokens

@@ -6,7 +6,8 @@ from typing import Any
 from gritner.document import Document
 from gritner.errors import GritnerError, option
 from gritner.formats import records
-from gritner.formats.base import LINKS_AND_KEYS, Format, Notes
+from gritner.formats.base import LINKS_AND_KEYS, Format
+from gritner.formats.notes import Notes
 from gritner.formats.records import Record, RecordError
 from gritner.formats.source import Source
 from gritner.formats.spans import tagged_sentences

@@ -4,7 +4,7 @@ from typing import Any
 
 from gritner.document import Document
 from gritner.formats import jsonl, records
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.formats.records import Record, RecordError
 from gritner.formats.source import Source
 

@@ -10,8 +10,8 @@ from rapidfuzz import fuzz
 
 from gritner.document import Document, Token, overlapping
 from gritner.formats import records
-from gritner.formats.base import Notes
 from gritner.formats.fields import Record, RecordError, text_of
+from gritner.formats.notes import Notes
 from gritner.formats.source import Source
 
 UNALIGNED = "unaligned_entities"

@@ -4,7 +4,7 @@ from itertools import chain
 
 from gritner.document import Document, overlapping
 from gritner.formats import records
-from gritner.formats.base import Notes
+from gritner.formats.notes import Notes
 from gritner.formats.records import Record
 from gritner.formats.source import Source
 from gritner.formats.spans import fitted_sentences, outermost

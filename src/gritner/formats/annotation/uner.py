@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from gritner.document import Document
 from gritner.formats import columns
-from gritner.formats.base import LINKS_AND_KEYS, Format, Notes
+from gritner.formats.base import LINKS_AND_KEYS, Format
+from gritner.formats.notes import Notes
 from gritner.formats.spans import tagged_sentences
 
 

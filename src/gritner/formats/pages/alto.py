@@ -9,7 +9,8 @@ from lxml import etree
 
 from gritner.document import Document, overlapping
 from gritner.formats import xml
-from gritner.formats.base import Format, Notes
+from gritner.formats.base import Format
+from gritner.formats.notes import Notes
 from gritner.formats.pages.builder import (
     SOFT_HYPHEN,
     PageBuilder,

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from gritner.document import Document, Entity, overlapping
 from gritner.formats import xml
-from gritner.formats.base import Format, Notes
+from gritner.formats.base import Format
+from gritner.formats.notes import Notes
 from gritner.formats.pages.builder import PageBuilder, Piece, around, number, picture_beside, share
 from gritner.formats.pages.geometry import Edges
 from gritner.formats.source import Source

@@ -16,10 +16,11 @@ from typing import Any, NamedTuple
 from gritner.document import Document
 from gritner.errors import GritnerError, require
 from gritner.formats import provenance, records
-from gritner.formats.base import Format, Notes
+from gritner.formats.base import Format
 from gritner.formats.csv_rows import BYTE_ORDER_MARK, inert
 from gritner.formats.encoding import UTF8
 from gritner.formats.fields import to_json
+from gritner.formats.notes import Notes
 from gritner.formats.source import Source
 from gritner.formats.streams import suffix_of
 from gritner.formats.tables import delimited, excel, parquet, xlsx
