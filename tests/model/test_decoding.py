@@ -43,6 +43,21 @@ def test_the_best_spans_and_confidences_agree_with_enumeration(problem):
         assert span.confidence == pytest.approx(chance_of(span[:3], readings), rel=1e-4)
 
 
+def test_the_marginals_agree_with_enumeration(problem):
+    decoder, scores, readings = problem
+    outside = [
+        sum(
+            chance
+            for spans, chance in readings.items()
+            if not any(start <= at < end for start, end, _ in spans)
+        )
+        for at in range(len(scores))
+    ]
+    marginals = decoder.marginals(scores)
+    assert marginals[:, decoder._labels.index("")] == pytest.approx(outside, rel=1e-4)
+    assert marginals.sum(axis=1) == pytest.approx(1)
+
+
 @pytest.mark.parametrize("threshold", [0.02, 0.2, 0.5])
 def test_the_spans_above_a_threshold_agree_with_enumeration(problem, threshold):
     decoder, scores, readings = problem

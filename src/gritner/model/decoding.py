@@ -47,6 +47,11 @@ class Decoder:
         found = _without_overlaps(_likely_spans(*problem, threshold)) if threshold else _best_spans(*problem)
         return [ScoredSpan(start, end, self._labels[tag], chance) for start, end, tag, chance in found]
 
+    def marginals(self, scores: np.ndarray) -> np.ndarray:
+        """[words, tags]: each tag's probability at each word."""
+        trellis = _trellis(scores, self._weights, self._continues)
+        return (trellis.forward * trellis.backward)[1:-1, :-1]
+
 
 def _without_overlaps(spans: _Found) -> _Found:
     kept, taken = [], set[int]()

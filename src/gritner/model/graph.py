@@ -30,6 +30,7 @@ _DISTILBERT_NAMES = {
 }
 _OLD_NAMES = {"LayerNorm.gamma": "LayerNorm.weight", "LayerNorm.beta": "LayerNorm.bias"}
 _CONTRIB = "com.microsoft"
+_READ_ROWS = 2**14
 
 
 class Rounding(NamedTuple):
@@ -87,13 +88,26 @@ class _Graph:
         with safe_open(file, "numpy") as tensors:  # Opened each time, so that mapped pages are let go.
             return tensors.get_tensor(stored_name).astype(np.float32, copy=False)
 
+    def word_vectors(self) -> np.ndarray:
+        """In float16, and read in parts, since a multilingual table is most of a model."""
+        file, name = self.stored["embeddings.word_embeddings.weight"]
+        with safe_open(file, "numpy") as tensors:
+            vectors = np.empty(tensors.get_slice(name).get_shape(), np.float16)
+        for first in range(0, len(vectors), _READ_ROWS):
+            part = vectors[first : first + _READ_ROWS]
+            with safe_open(file, "numpy") as tensors:
+                part[:] = tensors.get_slice(name)[first : first + len(part)]
+        return vectors
+
     def constant(self, value: np.ndarray) -> str:
-        tensor = numpy_helper.from_array(value, f"constant{len(self.constants)}")
-        if value.nbytes > 2**16:
+        is_large = value.nbytes > 2**16
+        tensor = numpy_helper.from_array(value[:0] if is_large else value, f"constant{len(self.constants)}")
+        if is_large:
             self.weights_file.write(bytes(-self.weights_file.tell() % 2**16))  # Aligned for memory mapping.
             location, offset = Path(self.weights_file.name).name, self.weights_file.tell()
+            tensor.dims[0] = len(value)
             onnx.external_data_helper.set_external_data(tensor, location, offset, value.nbytes)
-            self.weights_file.write(tensor.raw_data)
+            self.weights_file.write(np.ascontiguousarray(value).data)
             tensor.ClearField("raw_data")
         self.constants.append(tensor)
         return tensor.name
@@ -132,7 +146,7 @@ class _Graph:
             positions = positions[self.config.get("pad_token_id", 1) + 1 :]
         if "embeddings.token_type_embeddings.weight" in self.stored:
             positions = positions + self.weight("embeddings.token_type_embeddings.weight")[0]
-        words = self.op("Gather", self.weight("embeddings.word_embeddings.weight").astype(np.float16), "ids")
+        words = self.op("Gather", self.word_vectors(), "ids")
         positions_used = self.op("Slice", positions, np.array([0]), self.op("Shape", "ids", start=1))
         summed = self.op("Add", self.op("Cast", words, to=TensorProto.FLOAT), positions_used)
         self.windows_shape = self.op("Shape", summed)

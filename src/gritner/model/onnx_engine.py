@@ -10,13 +10,14 @@ import numpy as np
 import onnxruntime
 
 from gritner.model.calibration import softmax
+from gritner.model.decoding import Decoder
 from gritner.model.files import GRAPH_FAMILIES
-from gritner.model.source import ModelSource
+from gritner.model.source import TRANSITIONS, ModelSource
 from gritner.model.windows import Batch
 from gritner.progress import log
 from gritner.storage import build_once, cache_path
 
-GRAPH_VERSION = 2
+GRAPH_VERSION = 3
 MAX_INT8_DRIFT = 0.02  # The mean share of a word's probability that rounding may move to other tags.
 MAX_STATE_DRIFT = 0.05
 
@@ -104,7 +105,15 @@ def _processor() -> tuple[str, list[str]]:
 def _drift(exact: np.ndarray, rounded: np.ndarray, are_states: bool) -> float:
     if are_states:  # The share of their variance that is error.
         return float(np.square(rounded - exact).mean() / exact.var(axis=0).mean())
-    return float(np.abs(softmax(rounded) - softmax(exact)).sum(axis=1).mean() / 2)
+    return float(np.abs(rounded - exact).sum(axis=1).mean() / 2)
+
+
+def _chances(source: ModelSource, scores: np.ndarray) -> np.ndarray:
+    """Under a CRF, a word's own scores may be close where its tag is in no doubt."""
+    transitions = source.own_weight(TRANSITIONS)
+    if transitions is None:
+        return softmax(scores)
+    return Decoder(source.tags, transitions=transitions).marginals(scores)
 
 
 def _build(source: ModelSource, folder: Path, sample: Sequence[Batch], layers: int | None) -> None:
@@ -113,7 +122,10 @@ def _build(source: ModelSource, folder: Path, sample: Sequence[Batch], layers: i
     def outputs(rounding: Rounding | None) -> dict[str, np.ndarray]:
         write_graph(source, folder / "model.onnx", rounding, layers)
         session = open_session(folder / "model.onnx", 1)
-        columns = zip(*(_run(session, batch) for batch in sample), strict=True)
+        results, *others = zip(*(_run(session, batch) for batch in sample), strict=True)
+        columns = iter(
+            [results if layers is not None else [_chances(source, one) for one in results], *others]
+        )
         return {one.name: np.concatenate(next(columns)) for one in session.get_outputs()}
 
     log.info(f"Preparing {source.name} for this processor. This happens once.")
