@@ -116,3 +116,11 @@ def measured(field: Field, tagged: list[Document]) -> tuple[float, float | None]
     confidence, is_right = np.array(judged, float).reshape(-1, 2).T
     f1 = float(200 * is_right.sum() / (gold + len(judged)))
     return f1, None if np.isnan(confidence).any() else calibration_error(confidence, is_right)
+
+
+def test_documents(data: Path) -> list[Document]:
+    """All that the packaged models are scored on, or may be a start for."""
+    paths = [*data.glob("wikineural/*/test.*"), *data.glob("crossner/*/*.gz")]
+    return [one for field in fields(data, "test").values() for one in field.documents] + list(
+        gritner.read(paths)
+    )

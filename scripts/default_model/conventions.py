@@ -3,13 +3,15 @@
 A sentence's `targets` are evidence, as `Crf.log_likelihood` takes it: a word may have several tags.
 """
 
+import bz2
+import random
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import sources
-from teaching import TAGS
+from encoded import TAGS
 
 import gritner
 from gritner.document import Document, Span, tags_from_spans
@@ -23,6 +25,7 @@ TYPES |= {f"{label}{kind}": "MISC" for label in ("PER", "LOC", "ORG", "OTH") for
 # Evidence for what a set does not say: MISC where it lacks that type, and a name that its labels left out.
 UNLABELLED_MISC, OVERLOOKED = 0.7, 0.3
 MAX_SENTENCE_WORDS = 45  # For a set that marks no sentences.
+WIKINER_SENTENCES = {"en": 7000, "fr": 1500, "es": 1200, "it": 1200, "nl": 1500}
 _FRENCH_TITLES = {"M", "MM", "Me"}  # Elsewhere these are initials.
 
 
@@ -135,22 +138,40 @@ def labelled_sets(work: Path) -> dict[str, list[Sentence]]:
         documents = _europeana(sources.EUROPEANA.file(work, f"{name}/{name}"))
         return _labelled(documents, language, has_titles=True, is_patchy=True)
 
+    def wikiner(language: str) -> list[Sentence]:
+        """Its labels come from links, and are not always right."""
+        with bz2.open(
+            sources.WIKINER.file(work, f"input/Wikiner/aij-wikiner-{language}-wp3.bz2"),
+            "rt",
+            errors="replace",
+        ) as file:
+            lines = random.Random(1).sample(
+                [line for line in file if line.strip()], WIKINER_SENTENCES[language]
+            )
+        rows = ([token.rsplit("|", 2) for token in line.split()] for line in lines)
+        documents = (
+            Document.from_tokens([[row[0] for row in one]], [[row[-1] for row in one]]) for one in rows
+        )
+        return _labelled(documents, language, has_misc=True, is_patchy=True)
+
     tweets = read(sources.TWEETS, "train_dev_test_conll/btc.train")
     wikigold = read(sources.WIKIGOLD, "data/wikigold/CONLL-format/data/wikigold.conll.txt")
     return {
-        "uner": _labelled(read(sources.UNER_ENGLISH, "en_ewt-ud-dev.iob2"), "en"),
+        "uner": _labelled(read(sources.UNER_ENGLISH, "en_ewt-ud-train.iob2"), "en"),
         "wnut": _labelled(read(sources.WNUT, "wnut17train.conll"), "en"),
         "wnut dev": _labelled(read(sources.WNUT, "emerging.dev.conll"), "en"),
         "tweets": _labelled(tweets, "en"),
         "wikigold": _labelled(wikigold, "en", has_misc=True),
-        "germeval": _labelled(read(sources.GERMEVAL, "corpora/germaner/NER-de-dev.tsv"), "de", has_misc=True),
+        "germeval": _labelled(
+            read(sources.GERMEVAL, "corpora/germaner/NER-de-train.tsv"), "de", has_misc=True
+        ),
         "portuguese": _labelled(read(sources.UNER_PORTUGUESE, "pt_bosque-ud-train.iob2"), "pt"),
         "danish": _labelled(read(sources.UNER_DANISH, "da_ddt-ud-train.iob2"), "da"),
-        "newseye de": hipe(sources.NEWSEYE, "de", "dev", "dev2"),
-        "newseye fr": hipe(sources.NEWSEYE, "fr", "dev", "dev2"),
+        "newseye de": hipe(sources.NEWSEYE, "de", "train", "dev"),
+        "newseye fr": hipe(sources.NEWSEYE, "fr", "train", "dev"),
         "newseye sv": hipe(sources.NEWSEYE, "sv", "train"),
         "sonar": hipe(sources.SONAR, "de", "dev"),
         "europeana de": europeana("de", "sbb") + europeana("de", "lft"),
         "europeana fr": europeana("fr", "bnf"),
         "europeana nl": europeana("nl", "kb"),
-    }
+    } | {f"wikiner {language}": wikiner(language) for language in WIKINER_SENTENCES}

@@ -26,6 +26,7 @@ ROWS = [
     "{person} , {town} , {date}",
     "{person} {town} {amount}",
     "{place} {amount} {amount} {amount}",
+    "{place} {count} {amount}",
     "{firm} {amount} {amount}",
     "{town} , {date}",
     "{town} {date}",
@@ -33,7 +34,9 @@ ROWS = [
     "{team} {count} ( {surname} {count} , {surname} {count} ) {team} {count}",
     "{team} - {team}",
     "{team} {count} {count} {count} {count} {count} {count}",
+    "{team} {count} {count} {amount} {count}",
     "{country} {count} {count} {count} {count}",
+    "{country} {count} {country} {count}",
 ]
 SIGNATURE = ["{person}", "{job}", "{firm}", "{count} {street}", "{town}", "{word} : {phone}"]
 
@@ -74,7 +77,8 @@ class _Filler:
                 return abroad.company(), "ORG"
             case "team":  # In a table of results, a town's name stands for its club.
                 team = rng.choice(self._teams)
-                return rng.choice([team, max(team.split(), key=len), abroad.city()]), "ORG"
+                town = team.rpartition(" ")[0] or team
+                return rng.choice([team, town, max(team.split(), key=len), abroad.city()]), "ORG"
             case "word":
                 return names.faker("en_US").word().capitalize(), None
             case "job":

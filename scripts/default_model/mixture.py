@@ -2,54 +2,64 @@
 
 import random
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import count, groupby
 from pathlib import Path
 
 import layouts
+import numpy as np
 import sources
-import teaching
+import texts
 import variation
+import wikipedia
 from conventions import labelled_sets, open_nationalities
+from encoded import TAGS
 from variation import PRINTED, TYPED, Line
 
+from gritner.document import Document
+from gritner.formats.notes import Notes
 from gritner.parallel import batched
-from gritner.training.corpus import Sentence, word_count
+from gritner.training.corpus import Sentence, sentences_in, word_count
 
-# Thousands of words in each of two stages. A set that is smaller is read again, with other names and noise.
-# After the first, dev scores were lowest on English organisations, so the second leans to those.
+# Thousands of words that the teacher and the students read. A set that is smaller is read again, with other
+# names and other noise. Students also read each plain text once, as the teacher labelled it.
 WORDS = {
-    "web": (105, 130),
-    "news": (30, 45),
-    "wikipedia": (42, 40),
-    "reports": (0, 80),
-    "novels": (10, 8),
-    "uner": (30, 45),
-    "wikigold": (27, 35),
-    "wnut": (36, 35),
-    "wnut dev": (15, 15),
-    "tweets": (44, 45),
-    "germeval": (63, 70),
-    "portuguese": (23, 14),
-    "danish": (12, 8),
-    "newseye de": (30, 14),
-    "newseye fr": (42, 20),
-    "newseye sv": (4, 2),
-    "sonar": (12, 8),
-    "europeana de": (25, 10),
-    "europeana fr": (25, 12),
-    "europeana nl": (9, 4),
-    "layouts": (21, 20),
-    "scanned": (10, 0),
+    "uner": (300, 650),
+    "reports": (100, 150),
+    "wikigold": (60, 80),
+    "wnut": (150, 250),
+    "wnut dev": (45, 70),
+    "tweets": (110, 250),
+    "germeval": (300, 500),
+    "portuguese": (60, 130),
+    "danish": (30, 40),
+    "newseye de": (150, 300),
+    "newseye fr": (150, 300),
+    "newseye sv": (10, 20),
+    "sonar": (20, 35),
+    "europeana de": (30, 100),
+    "europeana fr": (40, 150),
+    "europeana nl": (15, 70),
+    "wikiner en": (170, 170),
+    "wikiner fr": (40, 40),
+    "wikiner es": (35, 35),
+    "wikiner it": (35, 35),
+    "wikiner nl": (30, 30),
 }
+LAYOUT_WORDS, SCANNED_WORDS = (50_000, 300_000), 45_000
+WIKIPEDIA_WORDS = 1_800_000
+MIN_REPEATED_WORDS = 4  # Shorter sentences repeat by chance.
 SINGLE_SENTENCES = {"wnut", "wnut dev", "tweets", "germeval"}  # Their neighbours are from other texts.
-HELD_OUT = {"uner": 4, "wnut dev": 4, "germeval": 7}  # One passage in so many is kept for dev scores.
-PASSAGE_WORDS = 120
-PLAIN_SHARE = 0.35  # Of sentences with no name in old newspapers and the smaller languages, those that stay.
+PASSAGE_WORDS, PART_WORDS = 120, 300_000
+PLAIN_SHARE = 0.35  # Of sentences with no name, those that stay where a set is thinned.
 RUN_ON = 0.08  # The share of typed passages.
 RENAMED = (0.1, 0.55)  # The share of passages, in the first reading and in later ones.
 
+PRINTED_TEXTS = {one.name for one in texts.TEXTS if one.is_printed}
+
 Passage = list[Sentence]
+Sets = dict[str, list[Sentence]]
 
 
 def _passages(name: str, sentences: list[Sentence]) -> list[Passage]:
@@ -58,23 +68,17 @@ def _passages(name: str, sentences: list[Sentence]) -> list[Passage]:
     return [part for own in documents for part in batched(own, size, lambda one: len(one.tokens))]
 
 
-def _is_held_out(name: str, passage: Passage) -> bool:
-    return name in HELD_OUT and not zlib.crc32(passage[0].text.encode()) % HELD_OUT[name]
-
-
-def held_out(work: Path) -> dict[str, list[Passage]]:
-    sets = labelled_sets(work)
-    return {
-        name: [one for one in _passages(name, sets[name]) if _is_held_out(name, one)] for name in HELD_OUT
-    }
+def is_held_out(text: str) -> bool:
+    """For WNUT-17's dev set, which alone has text like that of forums and comments."""
+    return not zlib.crc32(text.encode()) % 4
 
 
 def _varied(name: str, sentences: list[Sentence], rng: random.Random) -> Iterator[Passage]:
-    language, is_printed = sentences[0].document.language, name.startswith(("newseye", "sonar", "europeana"))
-    if is_printed or language in ("pt", "da"):
-        sentences = [one for one in sentences if one.spans or rng.random() < PLAIN_SHARE]
-    passages = [one for one in _passages(name, sentences) if not _is_held_out(name, one)]
-    renamer = variation.Renamer([sentence for one in passages for sentence in one])
+    """Endless."""
+    language = sentences[0].document.language
+    is_printed = name.startswith(("newseye", "sonar", "europeana")) or name in PRINTED_TEXTS
+    passages = _passages(name, sentences)
+    renamer = variation.Renamer(sentences)
     styles = PRINTED if is_printed else TYPED
     for reading in count():
         for own in rng.sample(passages, len(passages)):
@@ -96,32 +100,86 @@ def _laid_out(work: Path, rng: random.Random) -> Iterator[Passage]:
         yield variation.passage([style(line, rng) for line in lines] if style else lines, language)
 
 
-def _scanned(sentences: list[Sentence], words: int, rng: random.Random) -> Iterator[Passage]:
-    sure = [one for one in sentences if one.spans and ((one.targets > 0).sum(axis=1) == 1).all()]
-    parts = batched(rng.sample(sure, len(sure)), words // 3, lambda one: len(one.tokens))
+def _scanned(sentences: list[Sentence], rng: random.Random) -> Iterator[Passage]:
+    sure = [one for one in sentences if one.spans and one.targets.max(axis=1).min() > variation.SURE]
+    parts = batched(rng.sample(sure, len(sure)), SCANNED_WORDS // 3, lambda one: len(one.tokens))
     for level, part in zip((2, 3, 4), parts, strict=False):
         for lines in batched(variation.scanned(part, level), PASSAGE_WORDS, lambda line: len(line.words)):
             yield variation.passage(lines, "en")
 
 
-def training_sentences(work: Path, wikipedia: Path, stage: int) -> list[Sentence]:
-    sets = labelled_sets(work) | {
-        "web": teaching.taught("web", teaching.web_text(work), 120_000, work),
-        "news": teaching.taught("news", teaching.news_and_speech(work), 40_000, work),
-        "wikipedia": teaching.taught("wikipedia", teaching.wikipedia(wikipedia), 60_000, work),
-        "novels": teaching.taught("novels", teaching.novels(work), 20_000, work),
-        "reports": teaching.reports(wikipedia, 110_000, work),
+def _first(passages: Iterator[Passage], words: int) -> list[Passage]:
+    return next(batched(passages, words, word_count))
+
+
+def _letters(words: list[str]) -> str:
+    return "".join(filter(str.isalnum, "".join(words).lower()))
+
+
+def without_tests(sets: Sets, tests: Iterable[Document]) -> Sets:
+    """Sets that are drawn from Wikipedia or Twitter may share sentences with those that we score on."""
+    banned = {
+        _letters(one.token_texts(tokens))
+        for one in tests
+        for tokens in one.sentences
+        if len(tokens) >= MIN_REPEATED_WORDS
     }
-    open_nationalities(sets["tweets"] + sets["wnut"], sets["wikigold"] + sets["wikipedia"] + sets["web"])
-    rng, passages, words = (
-        random.Random(stage),
-        [],
-        {name: 1000 * both[stage] for name, both in WORDS.items()},
-    )
-    streams = {name: _varied(name, own, rng) for name, own in sets.items()} | {
-        "layouts": _laid_out(work, rng)
+    return {name: [one for one in own if _letters(one.words) not in banned] for name, own in sets.items()}
+
+
+def evidence_sets(work: Path, articles: Path) -> Sets:
+    """With people's labels, or the news model's, as evidence. What is held out is not here."""
+    sets = labelled_sets(work) | {"reports": wikipedia.reports(articles, 160_000, work)}
+    open_nationalities(sets["tweets"] + sets["wnut"], sets["wikigold"] + sets["reports"] + sets["wikiner en"])
+    return sets | {"wnut dev": [one for one in sets["wnut dev"] if not is_held_out(one.text)]}
+
+
+def plain_sets(work: Path, articles: Path) -> Sets:
+    """Their evidence leaves every tag open."""
+
+    def read(given: Iterator[str], language: str, words: int) -> list[Sentence]:
+        own = (sentences_in([Document(text, language=language)], Notes()) for text in given)
+        sentences = [one for passage in _first(own, words) for one in passage]
+        for sentence in sentences:
+            sentence.targets = np.ones((len(sentence.tokens), len(TAGS)), np.float32)
+        return sentences
+
+    return {"wikipedia": read(wikipedia.openings(articles), "en", WIKIPEDIA_WORDS)} | {
+        one.name: read(one.read(one.source, work), one.language, one.words) for one in texts.TEXTS
     }
-    streams["scanned"] = _scanned(sets["novels"] + sets["news"] + sets["wikigold"], words["scanned"], rng)
-    for name, stream in streams.items():
-        passages += next(batched(stream, words[name], word_count)) if words[name] else []
-    return [sentence for one in passages for sentence in one]
+
+
+def _thinned(sentences: list[Sentence], rng: random.Random) -> list[Sentence]:
+    return [one for one in sentences if one.spans or rng.random() < PLAIN_SHARE]
+
+
+def teacher_passages(sets: Sets, work: Path) -> list[Passage]:
+    rng = random.Random(0)
+    passages = _first(_laid_out(work, rng), LAYOUT_WORDS[0])
+    for name, (thousands, _) in WORDS.items():
+        is_rare = sets[name][0].document.language != "en" and name != "germeval"
+        passages += _first(
+            _varied(name, _thinned(sets[name], rng) if is_rare else sets[name], rng), 1000 * thousands
+        )
+    return passages
+
+
+def student_parts(sets: Sets, work: Path) -> dict[str, Callable[[], list[Passage]]]:
+    """Each is made on demand, in any process. The sentences' targets must be the teacher's chances."""
+
+    def varied(name: str, sentences: list[Sentence], seed: int) -> list[Passage]:
+        rng = random.Random(f"{name} {seed}")
+        own = sentences if name in WORDS else _thinned(sentences, rng)
+        return _first(_varied(name, own, rng), 1000 * WORDS[name][1] if name in WORDS else word_count(own))
+
+    parts = {
+        "layouts": lambda: _first(_laid_out(work, random.Random(1)), LAYOUT_WORDS[1]),
+        "scanned": lambda: list(
+            _scanned(sets["litbank"] + sets["masc-news"] + sets["wikigold"], random.Random(1))
+        ),
+    }
+    for name, sentences in sets.items():
+        size = float("inf") if name in WORDS else PART_WORDS
+        for number, some in enumerate(batched(sentences, size, lambda one: len(one.tokens))):
+            parts[f"{name} {number}"] = partial(varied, name, some, number)
+    return parts

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from sources import BY, BY_SA, Source
+from sources import BY, BY_SA, GUM, LITBANK, WIKINER, Source
 
 
 class Text(NamedTuple):
@@ -114,10 +114,6 @@ def _older_wikinews(source: Source, work: Path) -> Iterator[str]:
     )
 
 
-def _ntrex(version: str, source: Source, work: Path) -> Iterator[str]:
-    return _shuffled(_content(source, work, f"NTREX-128/newstest2019-{version}.txt").splitlines())
-
-
 def _klexikon(side: str, source: Source, work: Path) -> Iterator[str]:
     """Only the first paragraphs of each article, so that there are many subjects."""
     folder, paragraphs = f"data/splits/train/{side}", []
@@ -176,6 +172,21 @@ def _novels(source: Source, work: Path) -> Iterator[str]:
     return _shuffled(re.sub(r" ?\[\d+\] ?", " ", line) for line in lines if re.search("[a-zé] [A-Z]", line))
 
 
+def _gum(source: Source, work: Path) -> Iterator[str]:
+    """The genres whose licence is open."""
+    genres = ("news", "interview", "speech", "vlog", "conversation", "voyage")
+    for name in _content(source, work, "not-to-release/file-lists/files.train").split():
+        if name.split("_")[1] in genres:
+            content = _content(source, work, f"not-to-release/sources/{name}.conllu")
+            yield from _passages(re.findall(r"^# text = (.+)", content, re.MULTILINE))
+
+
+def _litbank(source: Source, work: Path) -> Iterator[str]:
+    for name in source.names_in(work, "entities/tsv"):
+        rows = _content(source, work, f"entities/tsv/{name}").splitlines()
+        yield _untokenised(row.split("\t")[0] for row in rows if row)
+
+
 _WIKIPEDIA, _WIKINEWS, _UD = "Wikipedia's contributors", "Wikinews's contributors", "UniversalDependencies/UD"
 
 TWEETEVAL = Source(
@@ -205,7 +216,6 @@ OLDER_WIKINEWS = Source(
     "CC BY 2.5",
     "dexter/dexter-datasets@8a933bfce43b",
 )
-NTREX = Source("NTREX-128: text", "Federmann et al., 2022", BY_SA, "MicrosoftTranslator/NTREX@8561f6a622db")
 KLEXIKON = Source(
     "Klexikon and German Wikipedia, train: text",
     "Their contributors; Aumiller and Gertz, 2022",
@@ -214,9 +224,6 @@ KLEXIKON = Source(
 )
 PIAF = Source(
     "PIAF: text", f"{_WIKIPEDIA}; Keraron et al., 2020", "CC BY-SA 3.0", "etalab-ia/piaf-code@86948a73b264"
-)
-WIKINER = Source(
-    "WikiNER: text", f"{_WIKIPEDIA}; Nothman et al., 2013", "CC BY 3.0", "dice-group/FOX@69b060dea742"
 )
 ANCORA = Source(
     "UD Spanish AnCora, train: text", "Taulé et al., 2008", BY, f"{_UD}_Spanish-AnCora@3ea1f7472209"
@@ -247,24 +254,22 @@ ELTEC = Source(
 )
 
 TEXTS: list[Text] = [
-    Text("tweets", TWEETEVAL, "en", False, 600_000, _tweets),
+    Text("tweeteval", TWEETEVAL, "en", False, 600_000, _tweets),
     Text("irc", IRC, "en", False, 250_000, _irc),
     Text("topical-chat", TOPICAL_CHAT, "en", False, 250_000, _topical_chat),
     Text("masc-web", MASC, "en", False, 90_000, partial(_masc, {"blog", "email", "spam", "twitter"})),
     Text("masc-news", MASC, "en", False, 70_000, partial(_masc, {"journal", "letters", "newspaper"})),
+    Text("gum", GUM, "en", False, 70_000, _gum),
+    Text("litbank", LITBANK, "en", True, 200_000, _litbank),
     Text("wikinews", WIKINEWS, "en", False, 215_000, _wikinews),
     Text("older-wikinews", OLDER_WIKINEWS, "en", False, 90_000, _older_wikinews),
-    Text("ntrex-en", NTREX, "en", False, 40_000, partial(_ntrex, "src.eng")),
-    Text("ntrex-de", NTREX, "de", False, 40_000, partial(_ntrex, "ref.deu")),
     Text("wikipedia-de", KLEXIKON, "de", False, 400_000, partial(_klexikon, "wiki")),
     Text("klexikon", KLEXIKON, "de", False, 100_000, partial(_klexikon, "klexikon")),
-    Text("wikiner-de", WIKINER, "de", False, 450_000, partial(_wikiner, "de")),
-    Text("ntrex-fr", NTREX, "fr", False, 45_000, partial(_ntrex, "ref.fra")),
+    Text("wikiner-de", WIKINER, "de", False, 200_000, partial(_wikiner, "de")),
     Text("piaf", PIAF, "fr", False, 80_000, _piaf),
-    Text("wikiner-fr", WIKINER, "fr", False, 450_000, partial(_wikiner, "fr")),
+    Text("wikiner-fr", WIKINER, "fr", False, 350_000, partial(_wikiner, "fr")),
     Text("ancora", ANCORA, "es", False, 170_000, partial(_treebank, "es_ancora")),
     Text("wikiner-es", WIKINER, "es", False, 80_000, partial(_wikiner, "es")),
-    Text("ntrex-it", NTREX, "it", False, 40_000, partial(_ntrex, "ref.ita")),
     Text("wikiner-it", WIKINER, "it", False, 210_000, partial(_wikiner, "it")),
     Text("alpino", ALPINO, "nl", False, 150_000, partial(_treebank, "nl_alpino")),
     Text("wikiner-nl", WIKINER, "nl", False, 100_000, partial(_wikiner, "nl")),

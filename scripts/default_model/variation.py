@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import names
 import numpy as np
-from teaching import TAGS
+from encoded import TAGS
 
 from gritner.document import Document, Span, Token, spans_from_tags, tags_from_spans
 from gritner.noise.ocr import recognise_lazily
@@ -16,6 +16,7 @@ from gritner.noise.typos import add_typos, alphabet_of
 from gritner.training.corpus import Sentence
 
 MAX_TYPOS = 0.25
+SURE = 0.85  # The share of a word's evidence that one tag must have.
 TITLES = {
     "en": "Mr. Mr. Mrs. Miss Ms Dr. Sir Capt. Col. Gen. Rev. Lord Senator President Judge",
     "de": "Herr Herrn Hr. Frau Dr. Prof. Graf General Oberst Pfarrer",
@@ -43,7 +44,7 @@ class Line(NamedTuple):
 
     @property
     def sure_spans(self) -> list[Span]:
-        is_sure = (self.evidence > 0).sum(axis=1) == 1
+        is_sure = self.evidence.max(axis=1) > SURE * self.evidence.sum(axis=1)
         return [span for span in spans_from_tags(self.tags) if is_sure[span.start : span.end].all()]
 
     def part(self, start: int, end: int | None = None) -> "Line":
@@ -83,9 +84,9 @@ def spoken(line: Line, rng: random.Random) -> Line:
     kept = [at for at, word in enumerate(line.words) if any(map(str.isalnum, word))]
     evidence = line.evidence.copy()
     for at in set(range(len(evidence) - 1)) - set(kept):  # A name may have opened with a mark.
-        evidence[at + 1, 1::2] = np.maximum(
-            evidence[at + 1, 1::2], evidence[at, 1::2] * evidence[at + 1, 2::2]
-        )
+        opened = evidence[at, 1::2] * evidence[at + 1, 2::2]
+        evidence[at + 1, 1::2] = np.minimum(evidence[at + 1, 1::2] + opened, 1)
+        evidence[at + 1, 2::2] -= opened
     return lower_case(Line([line.words[at] for at in kept], evidence[kept]), rng) if kept else line
 
 
@@ -124,7 +125,7 @@ def run_on(lines: list[Line]) -> list[Line]:
 
 
 Style = Callable[[Line, random.Random], Line]
-TYPED: dict[Style | None, int] = {None: 57, spoken: 13, lower_case: 5, capitals: 3, names_in_capitals: 6}
+TYPED: dict[Style | None, int] = {None: 55, spoken: 13, lower_case: 5, capitals: 3, names_in_capitals: 8}
 TYPED |= {typos: 11, slips: 5}
 PRINTED: dict[Style | None, int] = {None: 85, names_in_capitals: 6, typos: 6, spoken: 3}
 
