@@ -130,8 +130,8 @@ def main() -> None:
     save(
         "confidence",
         "Confidence and repaired names",
-        "Default options. Expected calibration error is over the entities found, in ten equal bins of "
-        "confidence.",
+        f"{MODEL} behind repair. Expected calibration error is over the entities found, in ten equal bins "
+        "of confidence.",
         command,
         [
             {
