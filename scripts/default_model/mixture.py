@@ -22,33 +22,32 @@ from gritner.formats.notes import Notes
 from gritner.parallel import batched
 from gritner.training.corpus import Sentence, sentences_in, word_count
 
-# Thousands of words that the teacher and the students read. A set that is smaller is read again, with other
-# names and other noise. Students also read each plain text once, as the teacher labelled it.
+# Thousands of words. A set that is smaller is read again, with other names and other noise.
 WORDS = {
-    "uner": (300, 650),
-    "reports": (100, 150),
-    "wikigold": (60, 80),
-    "wnut": (150, 250),
-    "wnut dev": (45, 70),
-    "tweets": (110, 250),
-    "germeval": (300, 500),
-    "portuguese": (60, 130),
-    "danish": (30, 40),
-    "newseye de": (150, 300),
-    "newseye fr": (150, 300),
-    "newseye sv": (10, 20),
-    "sonar": (20, 35),
-    "europeana de": (30, 100),
-    "europeana fr": (40, 150),
-    "europeana nl": (15, 70),
-    "wikiner en": (170, 170),
-    "wikiner fr": (40, 40),
-    "wikiner es": (35, 35),
-    "wikiner it": (35, 35),
-    "wikiner nl": (30, 30),
+    "uner": 300,
+    "reports": 100,
+    "wikigold": 60,
+    "wnut": 150,
+    "wnut dev": 45,
+    "tweets": 110,
+    "germeval": 240,
+    "portuguese": 60,
+    "danish": 30,
+    "newseye de": 110,
+    "newseye fr": 120,
+    "newseye sv": 10,
+    "sonar": 20,
+    "europeana de": 30,
+    "europeana fr": 40,
+    "europeana nl": 15,
+    "wikiner en": 170,
+    "wikiner fr": 40,
+    "wikiner es": 35,
+    "wikiner it": 35,
+    "wikiner nl": 30,
 }
-LAYOUT_WORDS, SCANNED_WORDS = (50_000, 300_000), 45_000
-WIKIPEDIA_WORDS = 1_800_000
+LAYOUT_WORDS, SCANNED_WORDS = 90_000, 24_000
+WIKIPEDIA_WORDS = 1_200_000
 MIN_REPEATED_WORDS = 4  # Shorter sentences repeat by chance.
 SINGLE_SENTENCES = {"wnut", "wnut dev", "tweets", "germeval"}  # Their neighbours are from other texts.
 PASSAGE_WORDS, PART_WORDS = 120, 300_000
@@ -60,6 +59,7 @@ PRINTED_TEXTS = {one.name for one in texts.TEXTS if one.is_printed}
 
 Passage = list[Sentence]
 Sets = dict[str, list[Sentence]]
+Parts = dict[str, Callable[[], list[Passage]]]  # Each is made on demand, in any process.
 
 
 def _passages(name: str, sentences: list[Sentence]) -> list[Passage]:
@@ -153,33 +153,25 @@ def _thinned(sentences: list[Sentence], rng: random.Random) -> list[Sentence]:
     return [one for one in sentences if one.spans or rng.random() < PLAIN_SHARE]
 
 
-def teacher_passages(sets: Sets, work: Path) -> list[Passage]:
-    rng = random.Random(0)
-    passages = _first(_laid_out(work, rng), LAYOUT_WORDS[0])
-    for name, (thousands, _) in WORDS.items():
-        is_rare = sets[name][0].document.language != "en" and name != "germeval"
-        passages += _first(
-            _varied(name, _thinned(sets[name], rng) if is_rare else sets[name], rng), 1000 * thousands
+def labelled_parts(sets: Sets, work: Path) -> Parts:
+    def varied(name: str) -> list[Passage]:
+        rng, is_sparse = random.Random(name), sets[name][0].document.language != "en" and name != "germeval"
+        return _first(
+            _varied(name, _thinned(sets[name], rng) if is_sparse else sets[name], rng), 1000 * WORDS[name]
         )
-    return passages
 
-
-def student_parts(sets: Sets, work: Path) -> dict[str, Callable[[], list[Passage]]]:
-    """Each is made on demand, in any process. The sentences' targets must be the teacher's chances."""
-
-    def varied(name: str, sentences: list[Sentence], seed: int) -> list[Passage]:
-        rng = random.Random(f"{name} {seed}")
-        own = sentences if name in WORDS else _thinned(sentences, rng)
-        return _first(_varied(name, own, rng), 1000 * WORDS[name][1] if name in WORDS else word_count(own))
-
-    parts = {
-        "layouts": lambda: _first(_laid_out(work, random.Random(1)), LAYOUT_WORDS[1]),
-        "scanned": lambda: list(
-            _scanned(sets["litbank"] + sets["masc-news"] + sets["wikigold"], random.Random(1))
-        ),
+    return {name: partial(varied, name) for name in WORDS} | {
+        "layouts": lambda: _first(_laid_out(work, random.Random(0)), LAYOUT_WORDS),
+        "scanned": lambda: list(_scanned(sets["wikigold"] + sets["reports"], random.Random(0))),
     }
-    for name, sentences in sets.items():
-        size = float("inf") if name in WORDS else PART_WORDS
-        for number, some in enumerate(batched(sentences, size, lambda one: len(one.tokens))):
-            parts[f"{name} {number}"] = partial(varied, name, some, number)
-    return parts
+
+
+def plain_parts(sets: Sets) -> Parts:
+    def varied(name: str, sentences: list[Sentence]) -> list[Passage]:
+        return _first(_varied(name, sentences, random.Random(name)), word_count(sentences))
+
+    return {
+        f"{name} {number}": partial(varied, name, some)
+        for name, sentences in sets.items()
+        for number, some in enumerate(batched(sentences, PART_WORDS, lambda one: len(one.tokens)))
+    }

@@ -31,7 +31,7 @@ LABELLING_SUBTOKENS = 2**16
 class Plan(NamedTuple):
     settings: TrainSettings
     step_subtokens: int
-    is_student: bool = True  # It learns the teacher's distributions, and reads repaired text with hints.
+    is_student: bool = True  # It learns a teacher's chances, and not evidence.
 
 
 def _student(encoder: str, **settings: float) -> Plan:
@@ -66,8 +66,8 @@ def trained(plan: Plan, data: Encoded, folder: Path, seconds: float = float("inf
     """It goes on from the checkpoint in the folder, if there is one."""
     source, words = find_encoder(plan.settings.encoder), len(data.targets)
     recipe = default_recipe(replace(plan.settings, checkpoints=1), source, None, words)
-    # With so much text, a student cannot learn it by heart.
-    recipe = replace(recipe, soft_labels=plan.is_student, dropout_from_epoch=99 * plan.is_student)
+    # A difference of low rank cannot learn so much text by heart.
+    recipe = replace(recipe, soft_labels=plan.is_student, dropout_from_epoch=99 if recipe.rank else 0)
     torch.manual_seed(0)
     network = Network(source, TAGS.tags, recipe)
     folder.mkdir(parents=True, exist_ok=True)
@@ -76,7 +76,7 @@ def trained(plan: Plan, data: Encoded, folder: Path, seconds: float = float("inf
     loop = _EncodedLoop(network, maker, folder, accelerator, time.monotonic(), "")
     loop.data, loop.step_subtokens = data, plan.step_subtokens
     loop.run([Sentence(None, range(words), [])], [], [], seconds)  # It only counts that sentence's words.
-    ModelManifest(True, "", plan.is_student, False, asdict(recipe), hint_layer=recipe.hint_layer).save(folder)
+    ModelManifest(True, "", True, False, asdict(recipe), hint_layer=recipe.hint_layer).save(folder)
     return network
 
 

@@ -86,7 +86,6 @@ def spoken(line: Line, rng: random.Random) -> Line:
     for at in set(range(len(evidence) - 1)) - set(kept):  # A name may have opened with a mark.
         opened = evidence[at, 1::2] * evidence[at + 1, 2::2]
         evidence[at + 1, 1::2] = np.minimum(evidence[at + 1, 1::2] + opened, 1)
-        evidence[at + 1, 2::2] -= opened
     return lower_case(Line([line.words[at] for at in kept], evidence[kept]), rng) if kept else line
 
 
