@@ -2,6 +2,7 @@
 
 import string
 import unicodedata
+from codecs import charmap_decode
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -32,10 +33,11 @@ class Alphabet:
         characters = (
             _NOT_LETTERS + letters.ljust(MAX_LETTERS, "\ufffd") + capitals.ljust(MAX_LETTERS, "\ufffd")
         )
-        self._characters = dict(enumerate(characters))
-        self._codes = _Codes({ord(character): code for code, character in reversed(self._characters.items())})
+        self._characters = characters
+        self._codes = _Codes({ord(character): code for code, character in reversed([*enumerate(characters)])})
         self._codes[ord("’")] = self._codes[ord("'")]
         self._codes[0] = OTHER
+        self._ascii_codes = bytes(self._codes[point] for point in range(256))
 
     @classmethod
     def of(cls, words: Iterable[str]) -> "Alphabet":
@@ -45,7 +47,12 @@ class Alphabet:
         return cls("".join(c for c in ranked if unicodedata.name(c, "").startswith(script))[:MAX_LETTERS])
 
     def codes(self, text: str) -> bytes:
+        if text.isascii():
+            return text.encode().translate(self._ascii_codes)
         return text.translate(self._codes).encode("latin-1")
+
+    def text(self, codes: bytes) -> str:
+        return charmap_decode(codes, "strict", self._characters)[0]
 
     def encode(self, words: Sequence[str]) -> np.ndarray:
         """[words, WIDTH]. Words past MAX_LENGTH are cut."""
@@ -54,4 +61,4 @@ class Alphabet:
 
     def decode(self, rows: np.ndarray) -> list[str]:
         words = np.ascontiguousarray(rows).view(f"S{WIDTH}").ravel().tolist()
-        return [word.decode("latin-1").translate(self._characters) for word in words]
+        return [self.text(word) for word in words]

@@ -48,10 +48,11 @@ def _read_collection(repairer: Repairer, documents: Iterable[Document]) -> tuple
 
     def read(document: Document, sentences: Sequence[Sequence[Token]]) -> Reading:
         reading, estimate = repairer.read_with_estimate(document, sentences)
+        noise = estimate.fit.noise
         with lock:
-            edits[estimate.edits] += estimate.edit_counts
-            kinds[:] += estimate.kind_counts
-            characters[:] += estimate.characters
+            edits[noise.edits] += noise.counts
+            kinds[:] += noise.kind_counts
+            characters[:] += noise.characters
         return reading
 
     def count(batch: Batch) -> None:

@@ -24,7 +24,7 @@ from gritner.knowledge.builtin import COMPOUNDING
 from gritner.knowledge.lexicon import Lexicon
 from gritner.knowledge.lexicon_tables import EMPTY_KEY, Tables, extended_key, fold, length_of, slot_of
 from gritner.repairing.error_model import KINDS, SYMBOLS, ErrorModel
-from gritner.repairing.remembering import Memory
+from gritner.repairing.remembering import Memory, as_array
 
 BEAM, MOVES, RESULTS = 24, 20, 4  # The last result is the best of several words, the others of one.
 _RATE = 0.1  # Of errors, in a word that is plainly damaged.
@@ -86,7 +86,7 @@ class BeamSearch:
     def __init__(self, lexicon: Lexicon, errors: ErrorModel) -> None:
         self._tables, self._errors = lexicon.tables, errors
         self.finds_compounds = lexicon.language in COMPOUNDING
-        self._memory = Memory(READING, RESULTS)
+        self._memory = Memory(self._search)
 
     @cached_property
     def _searcher(self) -> Searcher:
@@ -96,12 +96,13 @@ class BeamSearch:
         """[spellings, RESULTS] of READING."""
         results = np.zeros((len(spellings), RESULTS), READING)
         results["score"] = -np.inf
-        wanted = spellings[is_wanted]
-        results[is_wanted] = self._memory.rows(
-            wanted.view(f"S{WIDTH}").ravel().tolist(),
-            lambda new: _search(self._tables, self._searcher, wanted[new]),
-        )
+        found = self._memory.results(spellings[is_wanted].view(f"V{WIDTH}").ravel().tolist())
+        results[is_wanted] = as_array(found, READING).reshape(-1, RESULTS)
         return results
+
+    def _search(self, spellings: list[bytes]) -> list[bytes]:
+        codes = as_array(spellings, np.dtype("u1")).reshape(-1, WIDTH)
+        return [row.tobytes() for row in _search(self._tables, self._searcher, codes)]
 
 
 @njit(cache=True, nogil=True)

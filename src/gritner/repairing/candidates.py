@@ -11,11 +11,12 @@ from numba import int64, njit, types
 from numba.extending import intrinsic
 
 from gritner.knowledge.alphabet import FIRST_LOWER, FIRST_UPPER, WIDTH
-from gritner.knowledge.lexicon_tables import BLOCK, Tables, fold, length_of, slot_of, word_key
+from gritner.knowledge.compiling import kernel, leaf
+from gritner.knowledge.lexicon_tables import BLOCK, Tables, fold, slot_of, word_key
 from gritner.knowledge.words import LOWER, NAME, TITLE, UNKNOWN, UPPER
 from gritner.repairing.beam_search import BeamSearch
 from gritner.repairing.error_model import Costs
-from gritner.repairing.remembering import Memory
+from gritner.repairing.remembering import Memory, as_array
 from gritner.repairing.shortlist import (
     BEAM,
     CANDIDATE,
@@ -28,10 +29,13 @@ from gritner.repairing.shortlist import (
     offer,
     write_form,
 )
+from gritner.repairing.slots import Layout
+from gritner.repairing.spellings import SPELLING
 from gritner.repairing.unknown import RAREST_FORM, offer_guesses, score_as_written
 
 # Optimistic costs, for pruning: of a seen character that the word lacks, a stray capital, a character lost.
 _EXTRA, _STRAY, _LOST = 6.4, 5.0, 3.2
+_BYTES = CANDIDATE.itemsize
 _RARE = np.log(1e-6)
 NEIGHBOUR_LOG_PRIOR = np.log(2e-5)  # What a word is worth in the search once the text itself has it.
 
@@ -39,38 +43,46 @@ NEIGHBOUR_LOG_PRIOR = np.log(2e-5)  # What a word is worth in the search once th
 class CandidateFinder:
     def __init__(self, tables: Tables, costs: Costs, search: BeamSearch) -> None:
         self._tables, self._costs, self._search = tables, costs, search
-        self._memory = Memory(CANDIDATE, SIZE)
+        self._memory = Memory(self._from_lexicon)
 
-    def find(
-        self, spellings: np.ndarray, modes: np.ndarray, pieces: slice, is_scanned: bool
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def find(self, layout: Layout, is_scanned: bool) -> tuple[np.ndarray, np.ndarray]:
         """All candidates, and how many each spelling has. A spelling's first is itself, as written."""
-        space = new_workspace(self._costs)
-        rows = self._from_lexicon(spellings, modes, space)
+        spelt, space = layout.spelt, new_workspace(self._costs)
+        found = self._memory.results([row for _, _, row in layout.spellings])
+        rows = _as_shortlists(as_array(found, CANDIDATE), np.fromiter(map(len, found), np.int64))
         if is_scanned:
-            readings = self._search.readings(spellings, modes != FIXED)
+            readings = self._search.readings(spelt["codes"], spelt["mode"] != FIXED)
             if not self._search.finds_compounds:
                 readings["score"][:, -1] = -np.inf
-            _offer_readings(self._tables, rows, modes, readings, space)
-        modes = modes.copy()
-        modes[pieces] = FIXED  # Or a piece would be read as the word that it was cut from.
-        best = rows[np.arange(len(rows)), rows["score"].argmax(axis=1)]
-        is_rare = best["log_prior"] < NEIGHBOUR_LOG_PRIOR
-        _search_neighbours(rows, modes, best[is_rare & (best["length"] >= 4) & (modes != FIXED)], space)
-        kept = rows["score"] > rows["score"].max(axis=1, keepdims=True) - BEAM
-        kept[:, 0] = True
-        return rows[kept], kept.sum(axis=1)
+            _offer_readings(self._tables, rows, spelt, readings, space)
+        return _with_neighbours(rows, spelt, layout.pieces.start, layout.pieces.stop, space)
 
-    def _from_lexicon(self, spellings: np.ndarray, modes: np.ndarray, space: Workspace) -> np.ndarray:
-        def search(new: list[int]) -> np.ndarray:
-            fresh = np.zeros((len(new), SIZE), CANDIDATE)
-            fresh["score"] = -np.inf
-            fresh["meant"][:, 0] = spellings[new]
-            _search_lexicon(self._tables, fresh, modes[new], space)
-            return fresh
+    def _from_lexicon(self, spellings: list[bytes]) -> list[bytes]:
+        """The rows that each fills in its shortlist."""
+        rows = np.zeros((len(spellings), SIZE), CANDIDATE)
+        counts = _search_lexicon(
+            self._tables, rows, as_array(spellings, SPELLING), new_workspace(self._costs)
+        )
+        found = rows.tobytes()
+        starts = range(0, len(found), SIZE * _BYTES)
+        return [
+            found[start : start + count * _BYTES]
+            for start, count in zip(starts, counts.tolist(), strict=True)
+        ]
 
-        keys = zip(spellings.view(f"S{WIDTH}").ravel().tolist(), modes.tolist(), strict=True)
-        return self._memory.rows(list(keys), search)
+
+@kernel
+def _as_shortlists(candidates: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """[spellings, SIZE], from the bytes that each spelling has of the candidates."""
+    rows, taken = np.empty((len(sizes), SIZE), CANDIDATE), 0
+    for index in range(len(sizes)):
+        count = sizes[index] // _BYTES
+        for row in range(count):
+            rows[index, row] = candidates[taken + row]
+        for row in range(count, SIZE):
+            rows[index, row].score, rows[index, row].length = -np.inf, 0
+        taken += count
+    return rows
 
 
 @intrinsic
@@ -83,20 +95,27 @@ def _count_bits(_context: object, value: types.Integer) -> tuple[object, object]
     return types.int64(value), generate
 
 
-@njit(cache=True, nogil=True)
-def _search_lexicon(tables: Tables, all_rows: np.ndarray, modes: np.ndarray, space: Workspace) -> None:
-    features = np.empty(WIDTH, np.int64)
+@kernel
+def _search_lexicon(tables: Tables, all_rows: np.ndarray, spelt: np.ndarray, space: Workspace) -> np.ndarray:
+    """Fill the shortlists, and say how far."""
+    features, counts = np.empty(WIDTH, np.int64), np.zeros(len(spelt), np.int64)
     for index in range(len(all_rows)):
-        rows, mode = all_rows[index], int64(modes[index])
-        m = length_of(rows[0].meant)
+        rows, mode, m = all_rows[index], int64(spelt[index].mode), int64(spelt[index].length)
+        for position in range(m):
+            rows[0].meant[position] = spelt[index].codes[position]
+        for row in rows:
+            row.score = -np.inf
         score_as_written(tables, rows, m, mode)
         if mode != FIXED:
             if rows[0].log_prior < _RARE:
                 offer_guesses(tables, rows, m, mode, space)
             _scan(tables, rows, m, mode, features, space)
+        for row in rows:
+            counts[index] += row.score > -np.inf
+    return counts
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def _scan(
     tables: Tables, rows: np.ndarray, m: int, mode: int, features: np.ndarray, space: Workspace
 ) -> None:
@@ -154,7 +173,7 @@ def _common_length(word: np.ndarray, n: int, positions: np.ndarray, m: int) -> i
     return _count_bits(~state & ((1 << m) - 1))
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def _offer_forms(
     tables: Tables,
     rows: np.ndarray,
@@ -190,13 +209,13 @@ def _offer_forms(
             offer(rows, m, mode, bonus, space)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _offer_readings(
-    tables: Tables, all_rows: np.ndarray, modes: np.ndarray, readings: np.ndarray, space: Workspace
+    tables: Tables, all_rows: np.ndarray, spelt: np.ndarray, readings: np.ndarray, space: Workspace
 ) -> None:
     """What the beam search found. Several words are offered as one compound that no list has."""
     for index in range(len(all_rows)):
-        rows, mode = all_rows[index], int64(modes[index])
+        rows, mode = all_rows[index], int64(spelt[index].mode)
         m, capitals = int64(rows[0].length), 0
         for position in range(m):
             capitals += rows[0].meant[position] >= FIRST_UPPER
@@ -219,28 +238,59 @@ def _offer_readings(
                 offer(rows, m, mode, 0.0, space)
 
 
-@njit(cache=True, nogil=True)
-def _search_neighbours(
-    all_rows: np.ndarray, modes: np.ndarray, neighbours: np.ndarray, space: Workspace
-) -> None:
+@kernel
+def _with_neighbours(
+    all_rows: np.ndarray, spelt: np.ndarray, first_piece: int, pieces_end: int, space: Workspace
+) -> tuple[np.ndarray, np.ndarray]:
     """Let a rare or unknown word that stands in the text explain the text's other spellings of it."""
-    positions = space.positions
-    for index in range(len(all_rows)):
-        rows, mode = all_rows[index], int64(modes[index])
-        written = rows[0]
-        m, floor = int64(written.length), floor_of(rows)
-        if mode == FIXED or m < 3 or floor > NEIGHBOUR_LOG_PRIOR - _LOST:
+    is_open = np.empty(len(spelt), np.bool_)
+    neighbours, count = np.empty(len(spelt), CANDIDATE), 0
+    for index in range(len(spelt)):
+        # A piece would be read as the word that it was cut from.
+        is_open[index] = spelt[index].mode != FIXED and not first_piece <= index < pieces_end
+        best = all_rows[index, _best_row(all_rows[index])]
+        if is_open[index] and best.log_prior < NEIGHBOUR_LOG_PRIOR and best.length >= 4:
+            neighbours[count] = best
+            count += 1
+    kept, counts, total = all_rows.reshape(-1), np.zeros(len(spelt), np.int64), 0
+    for index in range(len(spelt)):
+        rows = all_rows[index]
+        if is_open[index]:
+            _offer_neighbours(rows, int64(spelt[index].mode), neighbours[:count], space)
+        least = rows[_best_row(rows)].score - np.float32(BEAM)
+        for row in range(SIZE):
+            if not row or rows[row].score > least:
+                kept[total] = rows[row]
+                total += 1
+                counts[index] += 1
+    return kept[:total].copy(), counts
+
+
+@leaf
+def _best_row(rows: np.ndarray) -> int:
+    best = 0
+    for row in range(1, SIZE):
+        if rows[row].score > rows[best].score:
+            best = row
+    return best
+
+
+@leaf
+def _offer_neighbours(rows: np.ndarray, mode: int, neighbours: np.ndarray, space: Workspace) -> None:
+    written, positions = rows[0], space.positions
+    m, floor = int64(written.length), floor_of(rows)
+    if m < 3 or floor > NEIGHBOUR_LOG_PRIOR - _LOST:
+        return
+    positions[:] = 0
+    for position in range(m):
+        positions[fold(written.meant[position])] |= 1 << position
+    for neighbour in neighbours:
+        n = int64(neighbour.length)
+        if abs(n - m) > 3:
             continue
-        positions[:] = 0
-        for position in range(m):
-            positions[fold(written.meant[position])] |= 1 << position
-        for neighbour in neighbours:
-            n = int64(neighbour.length)
-            if abs(n - m) > 3:
-                continue
-            common = _common_length(neighbour.meant, n, positions, m)
-            best_case = NEIGHBOUR_LOG_PRIOR - _EXTRA * (m - common) - _LOST * max(n - m, 0)
-            if best_case > floor and 2 * common > max(n, m):
-                space.draft[0] = neighbour
-                bonus = min(NEIGHBOUR_LOG_PRIOR - neighbour.log_prior, 40.0)
-                offer(rows, m, mode, bonus, space)
+        common = _common_length(neighbour.meant, n, positions, m)
+        best_case = NEIGHBOUR_LOG_PRIOR - _EXTRA * (m - common) - _LOST * max(n - m, 0)
+        if best_case > floor and 2 * common > max(n, m):
+            space.draft[0] = neighbour
+            bonus = min(NEIGHBOUR_LOG_PRIOR - neighbour.log_prior, 40.0)
+            offer(rows, m, mode, bonus, space)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gritner.knowledge.compiling import kernel
 from gritner.model.masked import MaskedLanguageModel
 from gritner.repairing.context import describe_answers, question_about
-from gritner.repairing.features import Features
-from gritner.repairing.proposals import KEEP, SPLIT, Proposals, compatible
+from gritner.repairing.features import NAMES, Features
+from gritner.repairing.proposals import KEEP, PROPOSAL, SPLIT, Proposals, compatible
 from gritner.repairing.shortlist import FREE
 from gritner.repairing.trees import Trees
 
@@ -30,6 +31,8 @@ class Chooser:
         saved = json.loads(files(__package__).joinpath(WEIGHTS).read_bytes())
         self._alone, self._with_model = Trees(saved["alone"]), Trees(saved["with_model"])
         self._capitals = Trees(saved["capitals"])
+        if not self._alone.features == self._capitals.features == list(NAMES):
+            raise ValueError("The features have changed, so the chooser has to be fitted again.")
 
     def log_odds(
         self,
@@ -39,7 +42,7 @@ class Chooser:
         features: Features,
         model: MaskedLanguageModel | None,
     ) -> np.ndarray:
-        log_odds = self._alone.log_odds(features)
+        log_odds = self._alone.of_rows(features.rows)
         if model is not None:
             question = question_about(text, span, proposals, chance_of(log_odds))
             if len(asked := question.asked):
@@ -50,12 +53,10 @@ class Chooser:
 
     def capitals(self, features: Features, numbers: np.ndarray) -> np.ndarray:
         """For these proposals, the log odds that the word is meant to have a capital. 0 is no opinion."""
-        log_odds, asked = np.zeros(len(numbers)), np.flatnonzero(numbers >= 0)
+        log_odds, asked = np.zeros(len(numbers)), (numbers >= 0).nonzero()[0]
         if len(asked):
             asked = asked[features["mode"][numbers[asked]] == FREE]
-            log_odds[asked] = self._capitals.log_odds(
-                {name: one[numbers[asked]] for name, one in features.items()}
-            )
+            log_odds[asked] = self._capitals.of_rows(features.rows[numbers[asked]])
         return log_odds
 
 
@@ -72,19 +73,29 @@ class Choice(NamedTuple):
 
 def choose(proposals: Proposals, chances: np.ndarray, min_confidence: float) -> Choice:
     """Every change that is sure enough to show, and any that is likelier than the words as written."""
-    rows, words = proposals.rows, proposals.unchanged
-    is_keep = rows["kind"] == KEEP
-    keeps = np.full(len(words), -1)
-    keeps[rows["first"][is_keep]] = np.flatnonzero(is_keep)
-    chances_or_one = np.append(chances, 1)
-    as_written = chances_or_one[keeps]
-    rival = np.minimum(as_written[rows["first"]], as_written[rows["stop"] - 1])
-    rival[(rival < _HOPELESS) & (rows["kind"] <= SPLIT)] = 0
-    changes = compatible(rows, chances, ~is_keep & (chances >= np.minimum(rival, min_confidence)))
-    stays = np.ones(len(words), bool)
-    for first, stop in rows[["first", "stop"]][changes].tolist():
-        stays[first:stop] = False
-    reading = np.concatenate([rows[changes], words[stays]])
-    order = np.argsort(reading["first"])
-    numbers = np.concatenate([changes, keeps[stays]])[order]
-    return Choice(reading[order], chances_or_one[numbers], numbers)
+    return Choice(*_choose(proposals.rows, proposals.unchanged, chances, float(min_confidence)))
+
+
+@kernel
+def _choose(
+    rows: np.ndarray, words: np.ndarray, chances: np.ndarray, min_confidence: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    numbers, as_written = np.full(len(words), -1), np.ones(len(words))
+    for index in range(len(rows)):
+        if rows[index].kind == KEEP:
+            numbers[rows[index].first], as_written[rows[index].first] = index, chances[index]
+    is_eligible = np.empty(len(rows), np.bool_)
+    for index in range(len(rows)):
+        row = rows[index]
+        rival = min(as_written[row.first], as_written[row.stop - 1])
+        rival = 0.0 if rival < _HOPELESS and row.kind <= SPLIT else rival
+        is_eligible[index] = row.kind != KEEP and chances[index] >= min(rival, min_confidence)
+    for index in compatible(rows, chances, is_eligible):
+        numbers[rows[index].first] = index
+    reading, chosen_chances, word, count = np.empty(len(words), PROPOSAL), np.empty(len(words)), 0, 0
+    while word < len(words):
+        numbers[count] = number = numbers[word]
+        reading[count] = words[word] if number < 0 else rows[number]
+        chosen_chances[count] = 1.0 if number < 0 else chances[number]
+        word, count = reading[count].stop, count + 1
+    return reading[:count], chosen_chances[:count], numbers[:count]

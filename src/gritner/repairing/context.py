@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gritner.repairing.features import Features
 from gritner.repairing.proposals import KEEP, RECASE, Proposals, compatible
 
 UNSURE = (0.06, 0.97)  # Outside these chances the model seldom changes a decision, and is not worth its time.
@@ -88,7 +87,7 @@ def _applied(text: str, start: int, end: int, proposals: Proposals, chosen: list
     return "".join(pieces) + text[start:end]
 
 
-def describe_answers(question: Question, scores: np.ndarray, log_odds: np.ndarray) -> Features:
+def describe_answers(question: Question, scores: np.ndarray, log_odds: np.ndarray) -> dict[str, np.ndarray]:
     """For the proposals asked about, of which `log_odds` are the chooser's so far."""
     option, place = question.option, question.place[question.option]
     written = np.searchsorted(question.place, place)

@@ -54,6 +54,13 @@ class Costs(NamedTuple):
     pair_symbol: np.ndarray  # [code, code]: the symbol for these two characters, or 0
 
 
+class EditTables(NamedTuple):
+    chances: np.ndarray  # [edits, KINDS]
+    log_chances: np.ndarray
+    exposure: np.ndarray  # [symbols]
+    is_accent: np.ndarray  # [edits]: whether it changes only an accent, or letter case.
+
+
 class ErrorModel:
     def __init__(self, lexicon: Lexicon) -> None:
         self._alphabet = lexicon.alphabet
@@ -79,7 +86,8 @@ class ErrorModel:
         bare = np.arange(SYMBOLS) + 2**21  # Past every code point, so that pairs match nothing.
         for code, letter in enumerate(self._alphabet.letters, FIRST_LOWER):
             bare[[code, code + MAX_LETTERS]] = ord(unicodedata.normalize("NFD", letter)[0])
-        self.is_accent = (bare[:, None] == bare).ravel()  # Or letter case.
+        is_accent = (bare[:, None] == bare).ravel()
+        self.tables = EditTables(self.chances, np.log(self.chances), self.exposure, is_accent)
 
         pair_symbol = np.zeros((CODES, CODES), np.uint8)
         for (first, second), symbol in self._pairs.items():

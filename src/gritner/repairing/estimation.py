@@ -1,24 +1,38 @@
 """Fitting the noise and the vocabulary to one stretch of text, by expectation maximisation."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from gritner.knowledge.alphabet import SPACE
-from gritner.knowledge.lexicon_tables import Tables, word_keys
+from gritner.knowledge.compiling import helper, kernel, leaf
+from gritner.knowledge.lexicon_tables import Tables, length_of, pair_key, word_key
 from gritner.knowledge.words import LOWER, UNKNOWN
-from gritner.repairing.alignment import MAX_EDITS
 from gritner.repairing.constants import FITTED, Constants
-from gritner.repairing.error_model import NO_EDIT, SHOUT, SYMBOLS, ErrorModel
-from gritner.repairing.foreign import foreign_chances
-from gritner.repairing.lattice import build_lattice, forward_backward, weigh_arcs
-from gritner.repairing.shortlist import FIXED
+from gritner.repairing.edit_rates import EditRates, count_edits, edit_rates, weigh_edits
+from gritner.repairing.error_model import NO_EDIT, SHOUT, SYMBOLS, EditTables, ErrorModel
+from gritner.repairing.foreign import foreign_chance
+from gritner.repairing.grouping import firsts_of, numbered, totals
+from gritner.repairing.lattice import Lattice, build_lattice, forward_backward, weigh_arcs
 from gritner.repairing.slots import Layout
 from gritner.repairing.spacing import MAX_PIECES
 
 ROUNDS = 4
-SHORT = 3  # Shorter words are so often abbreviations that they do not count towards the rates.
+
+_STANDING = np.dtype(  # Of a candidate in its text.
+    [
+        ("spelling", "i4"),
+        ("word", "i4"),  # Groups of candidates that mean the same, with and without regard to letter case.
+        ("form", "i4"),
+        ("word_of_spelling", "i4"),
+        ("repeats", "f8"),  # Of its spelling.
+        ("form_share", "f8"),
+        ("repeat_weight", "f8"),
+        ("is_relative", "?"),  # It starts as the spelling does.
+        ("is_plain", "?"),
+    ],
+    align=True,
+)
 
 
 @dataclass
@@ -32,9 +46,19 @@ class Noise:
 TYPED, ON_PAGES = Noise(FITTED.typed_rates), Noise(FITTED.page_rates)
 
 
-class Estimate:
-    """After construction: `posterior` for each edge, `foreign` for each sentence, and the noise's `rates`."""
+class Fit(NamedTuple):
+    lattice: Lattice
+    candidates: np.ndarray
+    keys: np.ndarray  # [candidates]: hashes that ignore letter case.
+    written: np.ndarray  # [spellings]: the first candidate of each.
+    foreign_chances: np.ndarray  # [spellings]
+    posterior: np.ndarray  # [edges]
+    capitals: np.ndarray  # [words]: the chance that each is meant to start with a capital.
+    foreign: np.ndarray  # [sentences + 1]: the chance that each is in another language.
+    noise: EditRates
 
+
+class Estimate:
     def __init__(
         self,
         tables: Tables,
@@ -45,210 +69,285 @@ class Estimate:
         counts: np.ndarray,
         constants: Constants = FITTED,
     ) -> None:
-        self._tuned = constants
-        self._layout, self.candidates, self._expected = layout, candidates, expected
-        slots = layout.slots
-        self.lattice = lattice = build_lattice(slots, counts)
-        self._spelling = np.repeat(np.arange(len(counts)), counts)  # [candidates]
-        self.written = np.cumsum(counts) - counts  # [spellings]
-        self._repeats = np.bincount(slots["spelling"], minlength=len(counts))
-        self._boundaries = np.flatnonzero(slots["spelling"][lattice.slot] == 0)  # Edges.
-        self._sentence = slots["sentence"][lattice.slot]  # [edges]
-        self._is_edited = candidates["edits"][:, 0] != NO_EDIT
-        self._evidence = np.zeros(len(lattice.slot))
-        is_unknown = candidates["word"][lattice.candidate] <= UNKNOWN
-        self._evidence[is_unknown & (slots["edit"][lattice.slot] == SHOUT)] -= 30  # It may be an acronym.
-        self.foreign_chances = foreign_chances(tables, candidates[self.written], layout.modes)
+        expectation = errors.tables, expected.rates, expected.confusions
+        self.fit = fit = _fit(tables, *expectation, layout.slots, layout.spelt, candidates, counts, constants)
+        self.lattice, self.candidates, self.written = fit.lattice, candidates, fit.written
+        self.posterior, self.foreign, self.rates = fit.posterior, fit.foreign, fit.noise.rates
+        self.rate: float = sum(self.rates.tolist())
 
-        self._number_edits(errors)
-        self._priors = self._with_compounds(np.exp(candidates["log_prior"].astype(np.float64)))
-        self._describe_candidates(tables)
-        opens_sentence = slots["source"] == slots["target"][slots["spelling"] == 0][slots["sentence"]]
-        self._firsts, self._seconds, self._arc_chances = weigh_arcs(
-            tables, lattice, candidates, self._priors, opens_sentence, constants
+
+class _Arcs(NamedTuple):
+    """With groups of edges and of arcs that mean the same, in the whole text and in one slot."""
+
+    firsts: np.ndarray
+    seconds: np.ndarray
+    chances: np.ndarray
+    word_here: np.ndarray  # [edges]
+    pair: np.ndarray
+    pair_here: np.ndarray
+
+
+@kernel
+def _fit(
+    tables: Tables,
+    errors: EditTables,
+    expected_rates: np.ndarray,
+    confusions: np.ndarray,
+    slots: np.ndarray,
+    spelt: np.ndarray,
+    candidates: np.ndarray,
+    counts: np.ndarray,
+    tuned: Constants,
+) -> Fit:
+    lattice, written = build_lattice(slots, counts), firsts_of(counts)
+    keys = np.empty(len(candidates), np.uint64)
+    for index in range(len(candidates)):
+        keys[index] = word_key(candidates[index].meant, 0, length_of(candidates[index].meant))
+    priors = _priors(slots, candidates, written, tuned.compound)
+    standing = _standing(tables, slots, candidates, counts, keys, priors, tuned)
+    arcs = _arcs(tables, lattice, slots, candidates, priors, standing, tuned)
+    noise = edit_rates(errors, expected_rates, confusions, slots, spelt, candidates, counts, tuned)
+    own_share = tuned.own_words * len(slots) / (len(slots) + tuned.own_words_half)
+    step = own_share / len(slots)
+    foreign_chances = np.empty(len(spelt))
+    for index in range(len(spelt)):
+        foreign_chances[index] = foreign_chance(tables, candidates[written[index]], spelt[index].mode)
+    as_foreign = _foreign_sentences(slots, foreign_chances, written, standing, step)
+
+    edges = len(lattice.slot)
+    posterior, arc_posterior, log_emissions = np.zeros(edges), np.zeros(len(arcs.firsts)), np.empty(edges)
+    uses, native, foreign = np.zeros(len(candidates)), np.empty(edges), np.zeros(len(as_foreign))
+    for _ in range(ROUNDS):
+        own, repetition = _own_words(standing, written, priors, uses, step, tuned)
+        logs, slot_logs = weigh_edits(noise, uses, tuned)
+        for edge in range(edges):
+            slot, candidate = lattice.slot[edge], lattice.candidate[edge]
+            log_emissions[edge] = logs[candidate] + slot_logs[slot] + repetition[candidate]
+            if slots[slot].edit == SHOUT and candidates[candidate].word <= UNKNOWN:
+                log_emissions[edge] -= 30  # It may be an acronym.
+        chances = _with_own_pairs(lattice, arcs, standing, own, own_share, posterior, arc_posterior, tuned)
+        posterior, arc_posterior, log_forward = forward_backward(lattice, chances, log_emissions)
+        _find_foreign(lattice, slots, as_foreign, log_forward, tuned.foreign_prior, foreign)
+        for edge in range(edges):
+            native[edge] = posterior[edge] * (1 - foreign[slots[lattice.slot[edge]].sentence])
+        uses = totals(lattice.candidate, native, len(candidates))
+        count_edits(noise, uses, totals(lattice.slot, native, len(slots)), expected_rates, tuned)
+
+    capitals = np.zeros(slots[-1].target // MAX_PIECES)
+    for edge in range(edges):
+        source = slots[lattice.slot[edge]].source
+        if source % MAX_PIECES == 0 and candidates[lattice.candidate[edge]].form != LOWER:
+            capitals[source // MAX_PIECES] += posterior[edge]
+    return Fit(lattice, candidates, keys, written, foreign_chances, posterior, capitals, foreign, noise)
+
+
+@helper
+def _priors(slots: np.ndarray, candidates: np.ndarray, written: np.ndarray, compound: float) -> np.ndarray:
+    """A word that has pieces is at least as likely as a compound of them."""
+    priors = np.empty(len(candidates))
+    for index in range(len(candidates)):
+        priors[index] = np.exp(np.float64(candidates[index].log_prior))
+    whole, of_pieces = 0, 0.0
+    for index in range(1, len(slots)):
+        slot = slots[index]
+        if slot.target - slot.source < MAX_PIECES:
+            of_pieces += candidates[written[slot.spelling]].log_prior
+            if slot.target % MAX_PIECES == 0:
+                priors[whole] = max(priors[whole], compound * np.exp(of_pieces))
+        elif slot.source != slots[index - 1].source:
+            whole, of_pieces = written[slot.spelling], 0.0
+    return priors
+
+
+@helper
+def _standing(
+    tables: Tables,
+    slots: np.ndarray,
+    candidates: np.ndarray,
+    counts: np.ndarray,
+    keys: np.ndarray,
+    priors: np.ndarray,
+    tuned: Constants,
+) -> np.ndarray:
+    repeats, marked = np.zeros(len(counts)), np.empty(len(keys), np.uint64)
+    for slot in slots:
+        repeats[slot.spelling] += 1
+    for index in range(len(keys)):
+        marked[index] = keys[index] ^ np.uint64(candidates[index].is_irregular)
+    words, standing, first = numbered(marked), np.empty(len(candidates), _STANDING), 0
+    for spelling in range(len(counts)):
+        for index in range(first, first + counts[spelling]):
+            one, candidate = standing[index], candidates[index]
+            is_edited = candidate.edits[0] != NO_EDIT
+            one.spelling, one.repeats, one.word_of_spelling = spelling, repeats[spelling], first
+            one.word, one.form = words[index], 3 * words[index] + candidate.form
+            while words[one.word_of_spelling] != one.word:
+                one.word_of_spelling += 1
+            is_known = candidate.word > UNKNOWN
+            one.form_share = tables.forms[candidate.word, candidate.form] if is_known else np.float32(1 / 3)
+            one.repeat_weight = 1
+            if priors[index] < tuned.rare:
+                is_name = not is_edited and candidate.form != LOWER
+                one.repeat_weight = tuned.repeat_name if is_name else tuned.repeat_rare
+            # Short tokens turn into one another so easily that they would vouch for each other's repairs.
+            one.is_plain = not is_edited or candidate.length > 2
+            one.is_relative = is_edited
+            for position in range(4):
+                one.is_relative &= candidate.meant[position] == candidates[first].meant[position]
+        first += counts[spelling]
+    return standing
+
+
+@helper
+def _arcs(
+    tables: Tables,
+    lattice: Lattice,
+    slots: np.ndarray,
+    candidates: np.ndarray,
+    priors: np.ndarray,
+    standing: np.ndarray,
+    tuned: Constants,
+) -> _Arcs:
+    opens_sentence, opening = np.empty(len(slots), np.bool_), 0
+    for index in range(len(slots)):
+        opening = opening if slots[index].spelling else slots[index].target
+        opens_sentence[index] = slots[index].source == opening
+    firsts, seconds, chances = weigh_arcs(tables, lattice, candidates, priors, opens_sentence, tuned)
+    word, word_here = np.empty(len(lattice.slot), np.int32), np.empty(len(lattice.slot), np.int64)
+    for edge in range(len(word)):
+        candidate = lattice.candidate[edge]
+        word[edge] = standing[candidate].word
+        word_here[edge] = edge + standing[candidate].word_of_spelling - candidate
+    keys = np.empty(len(firsts), np.uint64)
+    for arc in range(len(keys)):
+        keys[arc] = pair_key(word[firsts[arc]], word[seconds[arc]])
+    pair = numbered(keys)
+    for arc in range(len(keys)):
+        keys[arc] = pair_key(pair[arc], lattice.slot[seconds[arc]])
+    return _Arcs(firsts, seconds, chances, word_here, pair, numbered(keys))
+
+
+@helper
+def _own_words(
+    standing: np.ndarray,
+    written: np.ndarray,
+    priors: np.ndarray,
+    uses: np.ndarray,
+    step: float,
+    tuned: Constants,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each candidate's chance as a word that other spellings in the text stand for, and its log gain
+    from its own spelling being repeated: a rare word is a surprise only once, and an error every time.
+    """
+    size = len(standing)
+    of_form, of_word, of_spelling = np.zeros(3 * size), np.zeros(size), np.zeros(len(written))
+    for index in range(size):
+        one = standing[index]
+        of_form[one.form] += uses[index]
+        of_word[one.word] += uses[index]
+        of_spelling[one.spelling] += uses[index]
+    own, of_relatives = np.empty(size), np.zeros(len(written))
+    for index in range(size):
+        one = standing[index]
+        same_form = max(of_form[one.form] - uses[index], 0.0)
+        same_word = max(of_word[one.word] - of_spelling[one.spelling], 0.0)
+        own[index] = step * (same_form + tuned.other_forms * one.form_share * same_word)
+        of_relatives[one.spelling] += own[index] * one.is_relative
+    for spelling in range(len(written)):
+        if priors[written[spelling]] > tuned.rare:
+            own[written[spelling]] += tuned.related_words * of_relatives[spelling]
+    in_any_form, gain = np.zeros(size), np.empty(size)
+    for index in range(size):
+        in_any_form[standing[index].word_of_spelling] += priors[index] + own[index]
+    for index in range(size):
+        one = standing[index]
+        gain[index] = (
+            _repetition_gain(in_any_form[one.word_of_spelling], one.repeats, step) * one.repeat_weight
         )
-        self._number_words()
-        self._fit()
-
-    @cached_property
-    def capitals(self) -> np.ndarray:
-        """For each of the text's words, the chance that it is meant to start with a capital."""
-        source = self._layout.slots["source"][self.lattice.slot]
-        has_capital = (self.candidates["form"] != LOWER)[self.lattice.candidate] & (source % MAX_PIECES == 0)
-        return np.bincount(source // MAX_PIECES, self.posterior * has_capital)
-
-    def _number_edits(self, errors: ErrorModel) -> None:
-        """Only the edits that this text's candidates need are weighed."""
-        edits, slot_edits = self.candidates["edits"], self._layout.slots["edit"]
-        self.edits, numbers = np.unique(
-            np.concatenate([[NO_EDIT], edits.ravel(), slot_edits]), return_inverse=True
-        )
-        self._candidate_edits = numbers[1 : -len(slot_edits)].reshape(edits.shape)
-        self._slot_edits = numbers[-len(slot_edits) :]
-        self._edit_chances = errors.chances[self.edits] * self._expected.confusions[self.edits, None]
-        self._exposure = errors.exposure[self.edits // SYMBOLS]
-
-    def _describe_candidates(self, tables: Tables) -> None:
-        candidates, layout, written = self.candidates, self._layout, self.written[self._spelling]
-        form, is_known = candidates["form"], candidates["word"] > UNKNOWN
-        self._lengths = np.where(layout.modes[self._spelling] == FIXED, 0.0, candidates["length"])
-        self._form_share = np.where(is_known, tables.forms[candidates["word"], form], 1 / 3)
-        is_join = (layout.codes == SPACE).any(axis=1)[self._spelling]
-        is_name = (form[written] != LOWER) & ~candidates["is_irregular"][written]
-        self._replaces_word = (
-            np.where(is_known[written] | is_join, 1, self._tuned.new_name * is_name) * self._is_edited
-        )
-        self._is_short = np.minimum(candidates["length"], candidates["length"][written]) < SHORT
-        stems = np.ascontiguousarray(candidates["meant"][:, :4]).view(np.uint32).ravel()
-        self._is_relative = (stems == stems[written]) & self._is_edited
-        rare_weight = np.where(
-            ~self._is_edited & (form != LOWER), self._tuned.repeat_name, self._tuned.repeat_rare
-        )
-        self._repeat_weight = np.where(self._priors < self._tuned.rare, rare_weight, 1)
-
-    def _number_words(self) -> None:
-        """Groups of candidates, edges and arcs that mean the same, in the whole text and in one place."""
-        candidates, lattice = self.candidates, self.lattice
-        self._word = _groups(
-            word_keys(np.ascontiguousarray(candidates["meant"])) ^ candidates["is_irregular"]
-        )
-        self._form = 3 * self._word + candidates["form"]
-        self._word_of_spelling = _groups(self._word << 32 | self._spelling)
-        word = self._word[lattice.candidate]
-        self._word_here = _groups(word << 32 | lattice.slot)
-        self._pair = _groups(word[self._firsts] << 32 | word[self._seconds])
-        self._pair_here = _groups(self._pair << 32 | lattice.slot[self._seconds])
-        # Short tokens turn into one another so easily that they would vouch for each other's repairs.
-        is_plain = (~self._is_edited | (candidates["length"] > 2))[lattice.candidate]
-        self._is_telling = is_plain[self._firsts] & is_plain[self._seconds]
-
-    def _with_compounds(self, priors: np.ndarray) -> np.ndarray:
-        slots = self._layout.slots
-        pieces = slots[slots["target"] - slots["source"] < MAX_PIECES]
-        if len(pieces):
-            piece_priors = np.log(priors[self.written[pieces["spelling"]]])
-            nodes, group = np.unique(pieces["source"] // MAX_PIECES, return_inverse=True)
-            whole = slots["spelling"][np.searchsorted(slots["source"], nodes * MAX_PIECES)]
-            compounds = self._tuned.compound * np.exp(np.bincount(group, piece_priors))
-            priors[self.written[whole]] = np.maximum(priors[self.written[whole]], compounds)
-        return priors
-
-    def _fit(self) -> None:
-        lattice = self.lattice
-        self.rates = np.maximum(self._tuned.first_rates, self._expected.rates)
-        self.posterior, self._arc_posterior = np.zeros(len(lattice.slot)), np.zeros(len(self._firsts))
-        self.foreign = np.zeros(len(self._boundaries))
-        self.edit_counts: np.ndarray = np.zeros(len(self.edits))
-        self.characters = 0.0
-        self._own_share = (
-            self._tuned.own_words
-            * len(self._layout.slots)
-            / (len(self._layout.slots) + self._tuned.own_words_half)
-        )
-        uses: np.ndarray = np.zeros(len(self.candidates))
-        for _ in range(ROUNDS):
-            own, repetition = self._own_words(uses)
-            log_emissions = self._log_edits(uses) + repetition[lattice.candidate] + self._evidence
-            self.posterior, self._arc_posterior, log_forward = forward_backward(
-                lattice, self._with_own_pairs(own), log_emissions
-            )
-            self._find_foreign(log_forward)
-            native = self.posterior * (1 - self.foreign[self._sentence])
-            uses = np.bincount(lattice.candidate, native)
-            self._count_edits(uses, np.bincount(lattice.slot, native))
-
-    def _own_words(self, uses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each candidate's chance as a word that other spellings in the text stand for, and its log gain
-        from its own spelling being repeated: a rare word is a surprise only once, and an error every time.
-        """
-        step = self._own_share / len(self._layout.slots)
-        same_form = np.bincount(self._form, uses)[self._form] - uses
-        same_word = (
-            np.bincount(self._word, uses)[self._word] - np.bincount(self._spelling, uses)[self._spelling]
-        )
-        own = step * (same_form.clip(0) + self._tuned.other_forms * self._form_share * same_word.clip(0))
-        is_real_word = self._priors[self.written] > self._tuned.rare
-        own[self.written] += (
-            self._tuned.related_words * np.bincount(self._spelling, own * self._is_relative) * is_real_word
-        )
-        in_any_form = np.bincount(self._word_of_spelling, self._priors + own)[self._word_of_spelling]
-        gain = _repetition_gain(in_any_form, self._repeats[self._spelling], step)
-        return own, gain * self._repeat_weight
-
-    def _with_own_pairs(self, own: np.ndarray) -> np.ndarray:
-        candidate = self.lattice.candidate
-        chances = (1 - self._own_share) * self._arc_chances + own[candidate][self._seconds]
-        word = self._word[candidate]
-        others = (
-            np.bincount(word, self.posterior)[word]
-            - np.bincount(self._word_here, self.posterior)[self._word_here]
-        ).clip(0)
-        unit = (self._tuned.own_pairs / (others + self._tuned.own_pairs_half))[self._firsts]
-        sightings = self._arc_posterior * self._is_telling
-        pairs = (
-            np.bincount(self._pair, sightings)[self._pair]
-            - np.bincount(self._pair_here, sightings)[self._pair_here]
-        ).clip(0)
-        form = self._form[candidate]
-        forms = (np.bincount(form, self.posterior)[form] - self.posterior + self._form_share[candidate]) / (
-            others + 1
-        )
-        return chances * (1 - unit * others[self._firsts]) + unit * pairs * forms[self._seconds]
-
-    def _log_edits(self, uses: np.ndarray) -> np.ndarray:
-        """log P(seen | meant) for each edge. An edit gains if other words have it more than expected."""
-        chance = self._edit_chances @ self.rates
-        expected = chance * self._exposure * self.characters
-        edits = self._candidate_edits
-        excess = ((self.edit_counts[edits] - uses[:, None]).clip(0) + self._tuned.confusion_prior) / (
-            expected[edits] + self._tuned.confusion_prior
-        )
-        logs = np.log(np.where(edits == 0, 1, (chance[edits] * excess).clip(max=0.9))).sum(axis=1)
-        logs -= self.rates.sum() * self._lengths
-        trust = np.log1p((self._tuned.clean_rate / self.rates.sum()) ** 2)
-        logs -= trust * self._replaces_word
-        slot_logs = np.where(self._slot_edits == 0, 0, np.log(chance)[self._slot_edits] - trust)
-        return logs[self.lattice.candidate] + slot_logs[self.lattice.slot]
-
-    def _count_edits(self, uses: np.ndarray, slot_uses: np.ndarray) -> None:
-        def counted(uses: np.ndarray) -> np.ndarray:
-            size = len(self.edits)
-            counts = np.bincount(self._candidate_edits.ravel(), np.repeat(uses, MAX_EDITS), size)
-            counts += np.bincount(self._slot_edits, slot_uses, size)
-            counts[NO_EDIT] = 0
-            return counts
-
-        long_uses = uses * ~self._is_short
-        self.edit_counts, self.characters = counted(uses), float(uses @ self._lengths)
-        blame = self._edit_chances * self.rates
-        self.kind_counts = counted(long_uses) @ (blame / blame.sum(axis=1, keepdims=True))
-        self.kind_counts *= (self.characters + self._tuned.prior_characters) / (
-            long_uses @ self._lengths + self._tuned.prior_characters
-        )
-        self.rates = (self.kind_counts + self._tuned.prior_characters * self._expected.rates) / (
-            self.characters + self._tuned.prior_characters
-        )
-
-    def _find_foreign(self, log_forward: np.ndarray) -> None:
-        slots = self._layout.slots
-        words = slots[(slots["target"] - slots["source"] == MAX_PIECES) & (slots["edit"] == NO_EDIT)]
-        step = self._own_share / len(slots)
-        logs = np.log(self.foreign_chances) + _repetition_gain(self.foreign_chances, self._repeats, step)
-        logs[0] = 0  # The end of a sentence.
-        log_odds = np.bincount(words["sentence"], logs[words["spelling"]])[:-1] - np.diff(
-            log_forward[self._boundaries]
-        )
-        odds, share = np.exp(log_odds.clip(-30, 30)), self._tuned.foreign_prior
-        for _ in range(3):
-            foreign = share * odds / (share * odds + 1 - share)
-            share = (foreign.sum() + self._tuned.foreign_prior) / (len(foreign) + 1)
-        self.foreign[:-1] = foreign
+    return own, gain
 
 
-def _groups(keys: np.ndarray) -> np.ndarray:
-    return np.unique(keys, return_inverse=True)[1]
+@helper
+def _with_own_pairs(
+    lattice: Lattice,
+    arcs: _Arcs,
+    standing: np.ndarray,
+    own: np.ndarray,
+    own_share: float,
+    posterior: np.ndarray,
+    arc_posterior: np.ndarray,
+    tuned: Constants,
+) -> np.ndarray:
+    """The arcs' chances, mixed with those of the words and pairs that the text has elsewhere."""
+    edges, size = len(posterior), len(arc_posterior)
+    of_word, of_form = np.zeros(len(standing)), np.zeros(3 * len(standing))
+    here = totals(arcs.word_here, posterior, edges)
+    for edge in range(edges):
+        one = standing[lattice.candidate[edge]]
+        of_word[one.word] += posterior[edge]
+        of_form[one.form] += posterior[edge]
+    unit, left, forms, as_own = np.empty(edges), np.empty(edges), np.empty(edges), np.empty(edges)
+    is_plain = np.empty(edges, np.bool_)
+    for edge in range(edges):
+        one = standing[lattice.candidate[edge]]
+        others = max(of_word[one.word] - here[arcs.word_here[edge]], 0.0)
+        unit[edge] = tuned.own_pairs / (others + tuned.own_pairs_half)
+        left[edge] = 1 - unit[edge] * others
+        forms[edge] = (of_form[one.form] - posterior[edge] + one.form_share) / (others + 1)
+        as_own[edge], is_plain[edge] = own[lattice.candidate[edge]], one.is_plain
+    of_pair, of_pair_here, chances = np.zeros(size), np.zeros(size), np.empty(size)
+    for arc in range(size):
+        sightings = arc_posterior[arc] * (is_plain[arcs.firsts[arc]] & is_plain[arcs.seconds[arc]])
+        of_pair[arcs.pair[arc]] += sightings
+        of_pair_here[arcs.pair_here[arc]] += sightings
+    for arc in range(size):
+        first, second = arcs.firsts[arc], arcs.seconds[arc]
+        pairs = max(of_pair[arcs.pair[arc]] - of_pair_here[arcs.pair_here[arc]], 0.0)
+        alone = (1 - own_share) * arcs.chances[arc] + as_own[second]
+        chances[arc] = alone * left[first] + unit[first] * pairs * forms[second]
+    return chances
 
 
-def _repetition_gain(chance: np.ndarray, repeats: np.ndarray, step: float) -> np.ndarray:
+@helper
+def _foreign_sentences(
+    slots: np.ndarray, chances: np.ndarray, written: np.ndarray, standing: np.ndarray, step: float
+) -> np.ndarray:
+    """Each sentence's log chance in another language."""
+    logs, found = np.zeros(len(chances)), np.zeros(slots[-1].sentence + 1)
+    for spelling in range(1, len(chances)):
+        repeats = standing[written[spelling]].repeats
+        logs[spelling] = np.log(chances[spelling]) + _repetition_gain(chances[spelling], repeats, step)
+    for slot in slots:
+        if slot.target - slot.source == MAX_PIECES and slot.edit == NO_EDIT:
+            found[slot.sentence] += logs[slot.spelling]
+    return found
+
+
+@helper
+def _find_foreign(
+    lattice: Lattice,
+    slots: np.ndarray,
+    as_foreign: np.ndarray,
+    log_forward: np.ndarray,
+    prior: float,
+    foreign: np.ndarray,
+) -> None:
+    odds, opening = np.empty(len(foreign) - 1), 0
+    for edge in range(1, len(log_forward)):
+        slot = slots[lattice.slot[edge]]
+        if not slot.spelling:
+            log_odds = as_foreign[slot.sentence - 1] - (log_forward[edge] - log_forward[opening])
+            odds[slot.sentence - 1], opening = np.exp(min(max(log_odds, -30.0), 30.0)), edge
+    share = prior
+    for _ in range(3):
+        total = 0.0
+        for sentence in range(len(odds)):
+            foreign[sentence] = share * odds[sentence] / (share * odds[sentence] + 1 - share)
+            total += foreign[sentence]
+        share = (total + prior) / len(foreign)
+
+
+@leaf
+def _repetition_gain(chance: float, repeats: float, step: float) -> float:
     """For each occurrence, the log gain if every one after the first is drawn from those before it."""
-    return (repeats - 1) / repeats * np.log1p(step * repeats / 2 / chance)
+    return (repeats - 1) / repeats * np.log1p(step * repeats / 2 / chance) if repeats > 1 else 0.0

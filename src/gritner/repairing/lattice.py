@@ -6,9 +6,11 @@ import numpy as np
 from numba import njit
 
 from gritner.knowledge.alphabet import FIRST_LOWER
+from gritner.knowledge.compiling import helper, kernel
 from gritner.knowledge.lexicon_tables import Tables, pair_key, slot_of
 from gritner.knowledge.words import BOUNDARY, LOWER, NAME, NAME_FOLLOWS, TITLE, UNKNOWN, UPPER
 from gritner.repairing.constants import Constants
+from gritner.repairing.grouping import firsts_of
 from gritner.repairing.unknown import RAREST_FORM
 
 _NAMES = NAME_FOLLOWS[0]
@@ -22,19 +24,37 @@ class Lattice(NamedTuple):
     by_target: np.ndarray  # [edges]
 
 
+@kernel
 def build_lattice(slots: np.ndarray, counts: np.ndarray) -> Lattice:
     """`counts` is how many candidates each spelling has."""
-    sizes = counts[slots["spelling"]]
-    slot = np.repeat(np.arange(len(slots)), sizes)
-    shift = (np.cumsum(counts) - counts)[slots["spelling"]] - (np.cumsum(sizes) - sizes)
-    source, target = slots["source"][slot], slots["target"][slot]
-    by_target = np.argsort(target, kind="stable")
-    nodes = np.append(np.unique(slots["source"]), target[-1])
-    leaving, entering = np.searchsorted(source, nodes), np.searchsorted(target[by_target], nodes)
-    return Lattice(slot, np.arange(len(slot)) + shift[slot], leaving, entering, by_target)
+    written, edges = firsts_of(counts), 0
+    node_at, nodes = np.empty(slots[-1].target + 1, np.int64), 0
+    for index in range(len(slots)):
+        edges += counts[slots[index].spelling]
+        if not index or slots[index].source != slots[index - 1].source:
+            node_at[slots[index].source] = nodes
+            nodes += 1
+    node_at[-1] = nodes
+    outgoing, incoming = np.zeros(nodes + 1, np.int64), np.zeros(nodes + 1, np.int64)
+    for one in slots:
+        outgoing[node_at[one.source]] += counts[one.spelling]
+        incoming[node_at[one.target]] += counts[one.spelling]
+    slot, candidate, by_target = (
+        np.empty(edges, np.int64),
+        np.empty(edges, np.int64),
+        np.empty(edges, np.int64),
+    )
+    free, edge = firsts_of(incoming), 0
+    for index in range(len(slots)):
+        spelling, target = slots[index].spelling, node_at[slots[index].target]
+        for rank in range(counts[spelling]):
+            slot[edge], candidate[edge], by_target[free[target]] = index, written[spelling] + rank, edge
+            free[target] += 1
+            edge += 1
+    return Lattice(slot, candidate, firsts_of(outgoing), firsts_of(incoming), by_target)
 
 
-@njit(cache=True, nogil=True)
+@helper
 def weigh_arcs(
     tables: Tables,
     lattice: Lattice,
@@ -120,7 +140,7 @@ def _case_fit(tables: Tables, slot: int, side: int, word: int, is_name: int, wei
     return 1 - weight + weight * here / max(usually, RAREST_FORM[is_name])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def forward_backward(
     lattice: Lattice, arc_chances: np.ndarray, log_emissions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

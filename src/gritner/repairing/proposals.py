@@ -1,16 +1,17 @@
 """The changes that the lattice suggests, each of which the chooser then judges."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 from unicodedata import category
 
 import numpy as np
 
 from gritner.knowledge.alphabet import OTHER
+from gritner.knowledge.compiling import kernel, leaf
 from gritner.knowledge.lexicon import Lexicon
-from gritner.knowledge.lexicon_tables import word_keys
 from gritner.knowledge.words import LOWER, UNKNOWN
 from gritner.repairing.error_model import NO_EDIT
-from gritner.repairing.estimation import Estimate
+from gritner.repairing.estimation import Estimate, Fit
 from gritner.repairing.shortlist import CASELESS, FIXED, FREE
 from gritner.repairing.slots import Layout, plain_letters
 from gritner.repairing.spacing import MAX_PIECES
@@ -36,6 +37,17 @@ PROPOSAL = np.dtype(
         ("edges", "i8", (MAX_PIECES,)),  # In the lattice, padded with -1. Only a split has several.
     ]
 )
+# The edges between two words that differ only in letter case. Pairs are for those without and with a capital.
+_READING = np.dtype(
+    [
+        ("target", "i8"),
+        ("kind", "i8"),
+        ("key", "u8"),
+        ("posterior", "f8"),
+        ("in_case", "f8", (2,)),
+        ("likeliest", "i8", (2,)),
+    ]
+)
 
 
 class Proposals(NamedTuple):
@@ -45,126 +57,224 @@ class Proposals(NamedTuple):
 
 
 def propose(text: str, lexicon: Lexicon, layout: Layout, estimate: Estimate) -> Proposals:
-    whole = _one_word_readings(layout, estimate)
-    unchanged = whole[whole["kind"] == KEEP]
-    rows = np.concatenate([whole[whole["kind"] != KEEP], _splits(layout, estimate)])
-    rows = rows[np.lexsort((-rows["posterior"], rows["stop"], rows["first"]))]
-    places = rows["first"] << 32 | rows["stop"]
-    rows["rank"] = np.arange(len(rows)) - np.searchsorted(places, places)
-    may_be_unlikely = (rows["kind"] >= SPLIT) & (rows["rank"] == 0)
-    least = np.where(may_be_unlikely, LEAST_FOR_SPACING, LEAST_POSTERIOR)
-    least[rows["kind"] == RECASE] = LEAST_FOR_CASE
-    rows = rows[(rows["posterior"] > least) & (rows["rank"] < MOST_RIVALS)]
+    changes, unchanged = _readings(layout.slots, layout.words, layout.spelt, estimate.fit)
+    texts, is_allowed = [], np.zeros(len(changes), bool)
+    for row, (start, end, edges) in enumerate(
+        zip(changes["start"].tolist(), changes["end"].tolist(), changes["edges"].tolist(), strict=True)
+    ):
+        new = ""
+        for edge in edges[: edges.index(-1)]:
+            word = word_of(text, lexicon, layout, estimate, edge)
+            new += space_before(new, word) + word
+        if _is_allowed(text[start:end], new, lexicon):
+            is_allowed[row] = True
+            texts.append(new)
+    is_noisy = estimate.rate > NOISY
+    if not texts and not is_noisy:
+        return Proposals(changes[:0], texts, unchanged)
+    rows = _with_keeps(changes, is_allowed, unchanged, layout.words, layout.spelt, estimate.fit, is_noisy)
+    keeps = rows[len(texts) :]
+    texts += [
+        text[start:end] for start, end in zip(keeps["start"].tolist(), keeps["end"].tolist(), strict=True)
+    ]
+    return Proposals(rows, texts, unchanged)
 
-    texts = _texts(text, lexicon, layout, estimate, rows)
-    written = [text[start:end] for start, end in rows[["start", "end"]].tolist()]
-    allowed = [_is_allowed(old, new, lexicon) for old, new in zip(written, texts, strict=True)]
-    rows, texts = (
-        rows[np.array(allowed, bool)],
-        [new for new, kept in zip(texts, allowed, strict=True) if kept],
+
+@kernel
+def _with_keeps(
+    changes: np.ndarray,
+    is_allowed: np.ndarray,
+    unchanged: np.ndarray,
+    words: np.ndarray,
+    spelt: np.ndarray,
+    fit: Fit,
+    is_noisy: bool,
+) -> np.ndarray:
+    rows, count = np.empty(len(changes) + len(words), PROPOSAL), 0
+    is_doubtful = np.zeros(len(words), np.bool_)
+    for index in range(len(changes)):
+        if is_allowed[index]:
+            is_doubtful[changes[index].first : changes[index].stop] = True
+            rows[count] = changes[index]
+            count += 1
+    for word in range(len(words)):
+        spelling = words[word].spelling
+        # A word may have no better reading, and yet the noise may have reached its first letter.
+        if is_noisy and spelt[spelling].mode == FREE:
+            written = fit.candidates[fit.written[spelling]]
+            doubt = abs(fit.capitals[word] - (written.form != LOWER))
+            is_doubtful[word] |= written.word <= UNKNOWN or doubt > LEAST_FOR_CAPITAL
+        if is_doubtful[word]:
+            rows[count] = unchanged[word]
+            count += 1
+    return rows[:count]
+
+
+@kernel
+def _readings(
+    slots: np.ndarray, words: np.ndarray, spelt: np.ndarray, fit: Fit
+) -> tuple[np.ndarray, np.ndarray]:
+    """The changes that are likely enough, in the text's order, and each word as it stands."""
+    lattice = fit.lattice
+    unchanged, changes = np.empty(len(words), PROPOSAL), np.empty(MOST_RIVALS * len(slots), PROPOSAL)
+    readings, rivals = np.empty(len(lattice.slot), _READING), np.empty(len(lattice.slot) + 1, PROPOSAL)
+    count = end = 0
+    for word in range(len(words)):
+        start = end
+        while end < len(lattice.slot) and slots[lattice.slot[end]].source < (word + 1) * MAX_PIECES:
+            end += 1
+        size = 0
+        for reading in readings[: _gather(slots, words, spelt, fit, start, end, readings)]:
+            if reading.kind == KEEP:
+                _write_reading(unchanged[word], reading, slots, fit)
+            elif reading.posterior > LEAST_FOR_SPACING:
+                _write_reading(rivals[size], reading, slots, fit)
+                size += 1
+        size += _write_split(rivals[size], slots, fit, start, end)
+        _sort(rivals, size, fit)
+        for index in range(size):
+            row = rivals[index]
+            row.rank = rivals[index - 1].rank + 1 if index and rivals[index - 1].stop == row.stop else 0
+            least = LEAST_FOR_SPACING if row.kind >= SPLIT and row.rank == 0 else LEAST_POSTERIOR
+            if row.posterior > (LEAST_FOR_CASE if row.kind == RECASE else least) and row.rank < MOST_RIVALS:
+                changes[count] = row
+                count += 1
+    return changes[:count], unchanged
+
+
+@leaf
+def _gather(
+    slots: np.ndarray,
+    words: np.ndarray,
+    spelt: np.ndarray,
+    fit: Fit,
+    start: int,
+    end: int,
+    readings: np.ndarray,
+) -> int:
+    """Sum these edges, which leave one word, into readings as one word. Say how many there are."""
+    count = 0
+    for edge in range(start, end):
+        slot, index = slots[fit.lattice.slot[edge]], fit.lattice.candidate[edge]
+        candidate, key, posterior = fit.candidates[index], fit.keys[index], fit.posterior[edge]
+        if slot.target - slot.source < MAX_PIECES:
+            continue
+        if slot.target - slot.source > MAX_PIECES:
+            kind = JOIN if spelt[slot.spelling].has_space else JOIN_TOUCHING
+            for word in range(slot.source // MAX_PIECES + 1, slot.target // MAX_PIECES):
+                kind = UNWRAP if kind != JOIN and words[word].start > words[word - 1].end else kind
+        elif candidate.edits[0] == NO_EDIT:
+            kind, key = KEEP, np.uint64(0)
+        else:
+            kind = RECASE if key == fit.keys[fit.written[slot.spelling]] else RESPELL
+        at = 0
+        while at < count and (readings[at].key, readings[at].kind, readings[at].target) != (
+            key,
+            kind,
+            slot.target,
+        ):
+            at += 1
+        reading, case = readings[at], np.int64(candidate.form != LOWER)
+        if at == count:
+            reading.key, reading.kind, reading.target, reading.posterior = key, kind, slot.target, 0
+            reading.in_case[0] = reading.in_case[1] = 0
+            reading.likeliest[0] = reading.likeliest[1] = -1
+            count += 1
+        reading.posterior += posterior
+        reading.in_case[case] += posterior
+        if reading.likeliest[case] < 0 or posterior > fit.posterior[reading.likeliest[case]]:
+            reading.likeliest[case] = edge
+    return count
+
+
+@leaf
+def _write(row: Any, slot: Any, kind: int, posterior: float) -> None:
+    row.first, row.stop = slot.source // MAX_PIECES, -(-slot.target // MAX_PIECES)
+    row.start, row.end, row.kind, row.posterior, row.case_chance, row.rank = (
+        slot.start,
+        slot.end,
+        kind,
+        posterior,
+        0,
+        0,
     )
-    covered = np.zeros(len(unchanged) + 1, int)
-    np.add.at(covered, rows["first"], 1)
-    np.add.at(covered, rows["stop"], -1)
-    keeps = unchanged[(np.cumsum(covered)[:-1] > 0) | _may_have_wrong_case(layout, estimate)]
-    texts += [text[start:end] for start, end in keeps[["start", "end"]].tolist()]
-    return Proposals(np.concatenate([rows, keeps]), texts, unchanged)
+    for rank in range(MAX_PIECES):
+        row.edges[rank] = -1
 
 
-def _may_have_wrong_case(layout: Layout, estimate: Estimate) -> np.ndarray:
-    """Words that may have no better reading, but whose first letter the noise may have reached."""
-    spelling = layout.words["spelling"]
-    written = estimate.candidates[["word", "form"]][estimate.written[spelling]]
-    doubt = abs(estimate.capitals - (written["form"] != LOWER))
-    is_open = (written["word"] <= UNKNOWN) | (doubt > LEAST_FOR_CAPITAL)
-    return is_open & (layout.modes[spelling] == FREE) & (estimate.rates.sum() > NOISY)
+@leaf
+def _write_reading(row: Any, reading: Any, slots: np.ndarray, fit: Fit) -> None:
+    """Whether a word has a capital is settled over all its forms: that matters most to a tagger."""
+    small, capital = reading.likeliest[0], reading.likeliest[1]
+    has_capital = small < 0 or (
+        capital >= 0
+        and (reading.in_case[1], fit.posterior[capital], -capital)
+        > (reading.in_case[0], fit.posterior[small], -small)
+    )
+    edge = capital if has_capital else small
+    _write(row, slots[fit.lattice.slot[edge]], reading.kind, reading.posterior)
+    row.edges[0], row.case_chance = (
+        edge,
+        reading.in_case[np.int64(has_capital)] / (reading.posterior + 1e-300),
+    )
 
 
-def _rows(slots: np.ndarray, edges: np.ndarray, posterior: np.ndarray) -> np.ndarray:
-    rows = np.zeros(len(slots), PROPOSAL)
-    rows["first"], rows["stop"] = slots["source"] // MAX_PIECES, -(-slots["target"] // MAX_PIECES)
-    rows["start"], rows["end"], rows["posterior"] = slots["start"], slots["end"], posterior
-    rows["edges"] = -1
-    rows["edges"][:, 0] = edges
-    return rows
+@leaf
+def _write_split(row: Any, slots: np.ndarray, fit: Fit, start: int, end: int) -> bool:
+    """The likeliest reading of each of a word's pieces, if it has any."""
+    pieces = 0
+    for edge in range(start, end):
+        slot = slots[fit.lattice.slot[edge]]
+        if slot.target - slot.source < MAX_PIECES:
+            if not pieces:
+                _write(row, slot, np.int64(SPLIT), np.inf)
+            rank = slot.source % MAX_PIECES
+            if rank == pieces or fit.posterior[edge] > fit.posterior[row.edges[rank]]:
+                row.edges[rank], row.end, pieces = edge, slot.end, rank + 1
+    for rank in range(pieces):
+        row.posterior = min(row.posterior, fit.posterior[row.edges[rank]])
+    return pieces > 0
 
 
-def _one_word_readings(layout: Layout, estimate: Estimate) -> np.ndarray:
-    """In the text's order. Edges that differ only in letter case are one reading, in its likeliest case."""
-    lattice, candidates = estimate.lattice, estimate.candidates
-    sizes = layout.slots["target"] - layout.slots["source"]
-    edges = np.flatnonzero(sizes[lattice.slot] >= MAX_PIECES)
-    slot, candidate, posterior = lattice.slot[edges], lattice.candidate[edges], estimate.posterior[edges]
-    spelling = layout.slots["spelling"][slot]
-    keys = word_keys(np.ascontiguousarray(candidates["meant"]))[candidate]
-    is_edited = candidates["edits"][candidate, 0] != NO_EDIT
-    is_recased = is_edited & (keys == word_keys(layout.codes)[spelling])
-    kind = np.select([is_recased, is_edited], [RECASE, RESPELL], KEEP)
-    is_join = sizes[slot] > MAX_PIECES
-    kind[is_join] = layout.join_kinds(JOIN, JOIN_TOUCHING, UNWRAP)[slot[is_join]]
-
-    place = layout.slots["source"][slot] << 32 | layout.slots["target"][slot]
-    word = np.unique(np.where(kind == KEEP, 0, keys), return_inverse=True)[1]
-    place_number = np.unique(place, return_inverse=True)[1]
-    group = np.unique((place_number * (UNWRAP + 1) + kind) << 32 | word, return_inverse=True)[1]
-    # Whether a word has a capital is settled over all its forms: that matters most to a tagger.
-    shape = 2 * group + (candidates["form"][candidate] != LOWER)
-    order = np.lexsort((-posterior, -np.bincount(shape, posterior)[shape], group))
-    best = order[np.flatnonzero(np.diff(group[order], prepend=-1))]
-    rows = _rows(layout.slots[slot[best]], edges[best], np.bincount(group, posterior))
-    rows["kind"] = kind[best]
-    rows["case_chance"] = np.bincount(shape, posterior)[shape[best]] / (rows["posterior"] + 1e-300)
-    return rows
+@leaf
+def _sort(rows: np.ndarray, size: int, fit: Fit) -> None:
+    """By insertion, with the last row to work in."""
+    for index in range(1, size):
+        rows[-1], at = rows[index], index
+        while at and _place(rows[-1], fit) < _place(rows[at - 1], fit):
+            rows[at] = rows[at - 1]
+            at -= 1
+        rows[at] = rows[-1]
 
 
-def _splits(layout: Layout, estimate: Estimate) -> np.ndarray:
-    """Each word that has pieces, with the likeliest reading of each piece."""
-    slots, lattice = layout.slots, estimate.lattice
-    pieces = np.flatnonzero(slots["target"] - slots["source"] < MAX_PIECES)
-    best = np.lexsort((-estimate.posterior, lattice.slot))[np.searchsorted(lattice.slot, pieces)]
-    rank = slots["source"][pieces] % MAX_PIECES
-    opens, row = rank == 0, np.cumsum(rank == 0) - 1
-    rows = _rows(slots[pieces[opens]], best[opens], estimate.posterior[best[opens]])
-    rows["kind"], rows["edges"][row, rank] = SPLIT, best
-    np.maximum.at(rows["end"], row, slots["end"][pieces])
-    np.minimum.at(rows["posterior"], row, estimate.posterior[best])
-    return rows
-
-
-def _texts(text: str, lexicon: Lexicon, layout: Layout, estimate: Estimate, rows: np.ndarray) -> list[str]:
-    row, rank = np.nonzero(rows["edges"] >= 0)
-    edges = rows["edges"][row, rank]
-    texts = [""] * len(rows)
-    for number, word in zip(row.tolist(), words_of(text, lexicon, layout, estimate, edges), strict=True):
-        texts[number] += space_before(texts[number], word) + word
-    return texts
+@leaf
+def _place(row: Any, fit: Fit) -> tuple[int, float, int, np.uint64]:
+    return row.stop, -row.posterior, row.kind, fit.keys[fit.lattice.candidate[row.edges[0]]]
 
 
 def space_before(before: str, piece: str) -> str:
     return " " if before and before[-1] not in "'’" and (piece[0].isalnum() or piece[0] == "(") else ""
 
 
-def words_of(text: str, lexicon: Lexicon, layout: Layout, estimate: Estimate, edges: np.ndarray) -> list[str]:
-    """What each edge reads."""
-    slots = layout.slots[estimate.lattice.slot[edges]]
-    chosen = estimate.candidates[estimate.lattice.candidate[edges]]
-    rows = zip(
-        slots[["spelling", "start", "end"]].tolist(),
-        layout.modes[slots["spelling"]].tolist(),
-        lexicon.alphabet.decode(chosen["meant"]),
-        (chosen["edits"][:, 0] != NO_EDIT).tolist(),
-        strict=True,
-    )
-    words = []
-    for (spelling, start, end), mode, meant, is_edited in rows:
-        if mode == FIXED:
-            words.append(text[start:end])
-        elif is_edited:
-            words.append(meant.replace("'", "’") if "’" in text[start:end] else meant)
-        else:
-            seen = layout.spellings[spelling]
-            words.append(_recased(seen, meant) if mode == CASELESS else seen)
-    return words
+def words_of(
+    text: str, lexicon: Lexicon, layout: Layout, estimate: Estimate, edges: Iterable[int]
+) -> list[str]:
+    return [word_of(text, lexicon, layout, estimate, edge) for edge in edges]
+
+
+def word_of(text: str, lexicon: Lexicon, layout: Layout, estimate: Estimate, edge: int) -> str:
+    """What an edge reads."""
+    _, _, spelling, start, end, _, _, _ = layout.slots.item(estimate.lattice.slot.item(edge))
+    (seen, mode, _), candidate = layout.spellings[spelling], estimate.lattice.candidate.item(edge)
+    if mode == FIXED:
+        return text[start:end]
+    is_edited = estimate.candidates["edits"].item(candidate, 0) != NO_EDIT
+    if not is_edited and mode != CASELESS:
+        return seen
+    meant = lexicon.alphabet.text(estimate.candidates["meant"][candidate].tobytes().rstrip(b"\0"))
+    if not is_edited:
+        return _recased(seen, meant)
+    return meant.replace("'", "’") if "’" in text[start:end] else meant
 
 
 def _recased(seen: str, meant: str) -> str:
@@ -194,14 +304,24 @@ def _is_allowed(written: str, new: str, lexicon: Lexicon) -> bool:
     )
 
 
+@kernel
 def compatible(rows: np.ndarray, chances: np.ndarray, is_eligible: np.ndarray) -> np.ndarray:
     """The eligible rows that overlap no likelier one."""
-    eligible = np.flatnonzero(is_eligible)
-    eligible = eligible[np.argsort(-chances[eligible], kind="stable")]
-    taken: set[int] = set()
-    chosen = []
-    for row, (first, stop) in zip(eligible.tolist(), rows[["first", "stop"]][eligible].tolist(), strict=True):
-        if taken.isdisjoint(range(first, stop)):
-            taken.update(range(first, stop))
-            chosen.append(row)
-    return np.array(chosen, int)
+    is_taken, chosen, count = np.zeros(_words_under(rows), np.bool_), np.empty(len(rows), np.int64), 0
+    for row in np.argsort(-chances, kind="mergesort"):
+        is_free = is_eligible[row]
+        for word in range(rows[row].first, rows[row].stop):
+            is_free &= not is_taken[word]
+        if is_free:
+            is_taken[rows[row].first : rows[row].stop] = True
+            chosen[count] = row
+            count += 1
+    return chosen[:count]
+
+
+@leaf
+def _words_under(rows: np.ndarray) -> int:
+    words = 0
+    for row in rows:
+        words = max(words, row.stop)
+    return words

@@ -26,6 +26,7 @@ from gritner.words import Reading, as_written
 SCANNED, GARBLED = 0.0035, 0.03
 # Where some fit has changed over 0.1% of correct words, by `benchmarks/real_repair.py languages`.
 UNRELIABLE = {"fa", "fil", "he", "hu", "is", "lt", "ms", "sk", "tr", "vi"}
+_TELLING_KINDS = [KINDS.index(kind) for kind in ("uniform", "ocr", "spacing")]
 
 
 @dataclass(frozen=True)
@@ -89,8 +90,8 @@ class Repairer:
         reading = spell_out(
             document.text, self.lexicon, layout, estimate, chosen, chances, is_shown, capitals
         )
-        reading.noise = float(estimate.rates.sum())
-        for number in np.flatnonzero(estimate.foreign[:-1] > 0.5).tolist():
+        reading.noise = estimate.rate
+        for number in (estimate.foreign > 0.5).nonzero()[0].tolist():
             tokens = sentences[number]
             reading.sentences[number] = as_written(document, [tokens]).sentences[0]
             del reading.repairs[overlapping(reading.repairs, tokens[0].start, tokens[-1].end)]
@@ -100,24 +101,25 @@ class Repairer:
         expected = self.expected or (ON_PAGES if document.pages else TYPED)
         # Joining and cutting damaged words is slow, so it waits until the text is known to need it.
         damage = damage_of(expected.rates)
+        words = self._slot_maker.words(document.text, sentences)
         for _ in range(2):
-            layout = self._slot_maker.lay_out(document.text, sentences, *damage)
-            candidates, counts = self._finder.find(layout.codes, layout.modes, layout.pieces, damage[0])
+            layout = self._slot_maker.lay_out(document.text, words, *damage)
+            candidates, counts = self._finder.find(layout, damage[0])
             self._vouch_for_kept(layout, candidates, counts)
             estimate = Estimate(self.lexicon.tables, self.errors, expected, layout, candidates, counts)
             if damage_of(estimate.rates) <= damage:
                 break
             damage = damage_of(estimate.rates)
         proposals = propose(document.text, self.lexicon, layout, estimate)
-        if not len(proposals.rows):
-            return Analysis(layout, estimate, proposals, {})
         features = describe(document.text, self.lexicon, self.errors, layout, estimate, proposals)
         return Analysis(layout, estimate, proposals, features)
 
     def _vouch_for_kept(self, layout: Layout, candidates: np.ndarray, counts: np.ndarray) -> None:
         """The user has said that these are words, however they are spelt."""
         if self._keep:
-            kept = (np.cumsum(counts) - counts)[[word.casefold() in self._keep for word in layout.spellings]]
+            kept = (np.cumsum(counts) - counts)[
+                [word.casefold() in self._keep for word, _, _ in layout.spellings]
+            ]
             candidates["log_prior"][kept] = candidates["log_prior"][kept].clip(NEIGHBOUR_LOG_PRIOR)
 
     def _chances(self, document: Document, analysis: Analysis) -> np.ndarray:
@@ -128,8 +130,11 @@ class Repairer:
         log_odds = fitted_chooser().log_odds(
             document.text, analysis.span, analysis.proposals, analysis.features, model
         )
-        evidence = self.errors.evidence_of_error(_confidences(document, analysis.layout.words))[rows["first"]]
-        log_odds += np.select([rows["kind"] == KEEP, rows["kind"] == UNWRAP], [-evidence, 0], evidence)
+        if document.words:
+            evidence = self.errors.evidence_of_error(_confidences(document, analysis.layout.words))[
+                rows["first"]
+            ]
+            log_odds += np.select([rows["kind"] == KEEP, rows["kind"] == UNWRAP], [-evidence, 0], evidence)
         if document.pages:  # The chooser cannot tell that this is print, where an odd name is the printer's.
             features = analysis.features
             is_name = (features["written_form"] == TITLE) & (rows["kind"] == RESPELL)
@@ -142,9 +147,9 @@ class Repairer:
 
 def damage_of(rates: np.ndarray) -> tuple[bool, bool]:
     """Whether the text is scanned, and whether it is garbled too. Heavy typos also pass for a little OCR."""
-    uniform, ocr, spacing = (rates[KINDS.index(kind)] for kind in ("uniform", "ocr", "spacing"))
-    is_scanned = bool(ocr + spacing > max(SCANNED, uniform / 2))
-    return is_scanned, is_scanned and bool(ocr > GARBLED)
+    uniform, ocr, spacing = map(rates.item, _TELLING_KINDS)
+    is_scanned = ocr + spacing > max(SCANNED, uniform / 2)
+    return is_scanned, is_scanned and ocr > GARBLED
 
 
 def _confidences(document: Document, slots: np.ndarray) -> np.ndarray:

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from gritner.knowledge.alphabet import FIRST_LOWER, FIRST_UPPER, MAX_LETTERS, WIDTH
+from gritner.knowledge.compiling import leaf
 from gritner.knowledge.lexicon_tables import fold
 from gritner.knowledge.words import LOWER, TITLE, UPPER
 from gritner.repairing.alignment import MAX_EDITS, align, new_grid
@@ -46,7 +46,7 @@ def new_workspace(costs: Costs) -> Workspace:
     return Workspace(costs, new_grid(), draft, letters, np.zeros(FIRST_UPPER, np.int64))
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def offer(rows: np.ndarray, m: int, mode: int, bonus: float, space: Workspace) -> None:
     """Score the draft and keep it if it is among the best. Row 0 is the spelling as written, of length m."""
     draft = space.draft[0]
@@ -69,7 +69,7 @@ def offer(rows: np.ndarray, m: int, mode: int, bonus: float, space: Workspace) -
         rows[worst] = draft
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def _same(first: np.ndarray, second: np.ndarray, length: int) -> bool:
     position = 0
     while position < length and first[position] == second[position]:
@@ -77,7 +77,7 @@ def _same(first: np.ndarray, second: np.ndarray, length: int) -> bool:
     return position == length
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def floor_of(rows: np.ndarray) -> float:
     """The score that a new candidate has to beat."""
     best, worst = rows[0].score, rows[1].score
@@ -86,7 +86,7 @@ def floor_of(rows: np.ndarray) -> float:
     return max(best - BEAM, worst)
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def write_form(word: np.ndarray, length: int, form: int, capitals: int, target: np.ndarray) -> None:
     for position in range(WIDTH):
         code = fold(word[position]) if position < length else 0
@@ -94,7 +94,7 @@ def write_form(word: np.ndarray, length: int, form: int, capitals: int, target: 
         target[position] = code + MAX_LETTERS if raised and code >= FIRST_LOWER else code
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def form_of(word: np.ndarray, length: int, usual_capitals: int) -> int:
     capitals, letters = 0, 0
     for position in range(length):

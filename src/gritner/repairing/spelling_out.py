@@ -1,24 +1,32 @@
 """From chosen candidates to words. A tagger reads every best guess; people are shown only the sure ones."""
 
-from collections.abc import Iterator
+from itertools import pairwise, product
 
 import numpy as np
 import regex
 
 from gritner.document import Repair
+from gritner.knowledge.compiling import kernel, leaf
 from gritner.knowledge.lexicon import Lexicon
+from gritner.knowledge.lexicon_tables import Tables
 from gritner.knowledge.words import LOWER, UNKNOWN
-from gritner.repairing.error_model import LOST_SPACE, SHOUT
-from gritner.repairing.estimation import Estimate
-from gritner.repairing.proposals import space_before, words_of
+from gritner.repairing.error_model import LOST_SPACE, NO_EDIT, SHOUT
+from gritner.repairing.estimation import Estimate, Fit
+from gritner.repairing.proposals import space_before, word_of
 from gritner.repairing.shortlist import CASELESS, FIXED
 from gritner.repairing.slots import Layout, plain_letters
+from gritner.repairing.spacing import MAX_PIECES
 from gritner.segment import TITLE
 from gritner.words import Reading, Word
 
 CASELESS_TEXT = 0.8  # In a text with fewer caseless sentences than this, they are headlines or a style.
 _SPECK = regex.compile(r"(?![\x00-\x7f])[\p{So}\p{Sm}\p{Sk}§¶«»]")  # A model may take one for a name.
 _CAMEL_CASE = regex.compile(r"\p{L}\p{Ll}*(?:\p{Lu}\p{Ll}*)+")
+# Trained models depend on these bands, so changing them takes a new model format.
+_CERTAINTY, _FREQUENCY = np.array([0.3, 0.6, 0.9, 0.99]), np.array([-17.0, -15, -13, -11, -9])
+_USUAL_CASE = np.array([0.02, 0.2, 0.6, 0.95])
+_FREQUENCIES, _CASES = len(_FREQUENCY) + 2, len(_USUAL_CASE) + 2  # Band 0 is for unknown words.
+_TRAITS = list(product(range(len(_CERTAINTY) + 1), range(_FREQUENCIES), range(_CASES)))
 
 
 def spell_out(
@@ -32,35 +40,32 @@ def spell_out(
     capitals: np.ndarray,
 ) -> Reading:
     """`chosen` holds proposals that cover the text, and the later arrays an entry for each."""
-    row, rank = np.nonzero(chosen["edges"] >= 0)
-    edges = chosen["edges"][row, rank]
-    path = layout.slots[estimate.lattice.slot[edges]]
-    candidates = estimate.candidates[estimate.lattice.candidate[edges]]
-    is_named = (candidates["form"] != LOWER) & (candidates["word"] > UNKNOWN)
-    has_names = (is_named & (lexicon.tables.forms[candidates["word"], LOWER] < 0.2)).any()
+    path, has_names = _path(lexicon.tables, layout.slots, estimate.fit, chosen, capitals)
+    numbers, starts, ends, *_ = columns = path.tolist()
     # With no name to show it, small letters throughout are a style, not a loss.
     case_is_lost = layout.caseless_share >= CASELESS_TEXT and (
-        has_names or not text[path["start"][1] : path["end"][-2]].islower()
+        has_names or not text[starts[1] : ends[-2]].islower()
     )
-    headlines = iter(_headlines(text, path, case_is_lost))
-    rows = zip(
-        path[["spelling", "start", "end", "glued", "edit"]].tolist(),
-        layout.modes[path["spelling"]].tolist(),
-        words_of(text, lexicon, layout, estimate, edges),
-        chances[row].round(4).tolist(),
-        is_shown[row].tolist(),
-        (capitals[row] * (rank == 0)).tolist(),
-        _traits(lexicon, candidates, estimate.posterior[edges]),
-        strict=True,
-    )
-    reading = Reading([])
+    headlines = iter(_headlines(text, numbers, starts, ends, case_is_lost))
+    reading, spellings, chances = Reading([]), layout.spellings, chances.round(4)
     words: list[Word]
-    for (spelling, start, end, glued, edit), mode, word, chance, shows, capital, traits in rows:
+    for spelling, start, end, bands, edge, row, is_untouched in zip(*columns, strict=True):
         if not spelling:
             reading.sentences.append(words := [])
             is_headline = next(headlines, False)
             continue
-        shown = written = text[start:end]
+        written, (seen, mode, _) = text[start:end], spellings[spelling]
+        if (
+            is_untouched
+            and written == seen
+            and (not written.isupper() if written.isascii() else written.isalpha() and written.islower())
+        ):
+            words.append(
+                tuple.__new__(Word, (start, end, written, _TRAITS[bands]))
+            )  # Twice as fast as Word().
+            continue
+        source, *_, glued, edit = layout.slots.item(estimate.lattice.slot.item(edge))
+        shown, word, shows = written, word_of(text, lexicon, layout, estimate, edge), is_shown.item(row)
         if mode != FIXED:
             if (
                 not lexicon.knows_case
@@ -71,7 +76,7 @@ def spell_out(
             if word != written and shows:
                 keeps_case = mode == CASELESS and (written.islower() or written.isupper() or edit != SHOUT)
                 shown = _shown(written, word, keeps_case, case_is_lost)
-            word = _with_likelier_case(word, capital)
+            word = _with_likelier_case(word, 0 if source % MAX_PIECES else capitals.item(row))
             is_in_capitals = edit != SHOUT and not case_is_lost and not written.islower()
             if mode == CASELESS and (is_headline or is_in_capitals):
                 word = word.upper()  # Models know headlines.
@@ -82,11 +87,11 @@ def spell_out(
         if edit == LOST_SPACE and shows:
             shown = space_before(words[-1].text, word) + shown
         if shown != written:
-            reading.repairs.append(Repair(start, end, shown, chance))
+            reading.repairs.append(Repair(start, end, shown, chances.item(row)))
         if glued:
-            words[-1] = words[-1]._replace(end=end, text=words[-1].text + word)
+            words[-1] = Word(words[-1].start, end, words[-1].text + word, words[-1].traits)
         else:
-            words.append(Word(start, end, word, traits))
+            words.append(Word(start, end, word, _TRAITS[bands]))
     reading.sentences.pop()
     return reading
 
@@ -98,24 +103,50 @@ def _with_likelier_case(word: str, capital: float) -> str:
     return word.lower() if capital < 0 and word[0].isupper() else word
 
 
-def _headlines(text: str, path: np.ndarray, case_is_lost: bool) -> list[bool]:
+def _headlines(
+    text: str, spellings: list[int], starts: list[int], ends: list[int], case_is_lost: bool
+) -> list[bool]:
     """Which sentences are meant to be in capitals: those in a cased text, or a lone one with no full stop."""
-    bounds = np.flatnonzero(path["spelling"] == 0)
-    spans = zip(path["start"][bounds[:-1] + 1].tolist(), path["end"][bounds[1:] - 1].tolist(), strict=True)
-    sentences = [text[start:end] for start, end in spans]
+    bounds = [at for at, spelling in enumerate(spellings) if not spelling]
+    sentences = [text[starts[before + 1] : ends[after - 1]] for before, after in pairwise(bounds)]
     if case_is_lost and (len(sentences) > 1 or sentences[0].endswith((".", "?", "!"))):
         return []
     return [sentence.isupper() for sentence in sentences]
 
 
-def _traits(lexicon: Lexicon, candidates: np.ndarray, posterior: np.ndarray) -> Iterator[tuple[int, ...]]:
-    """Trained models depend on these bands, so changing them takes a new model format."""
-    word = candidates["word"]
-    is_known = word > UNKNOWN
-    certainty = np.digitize(posterior, [0.3, 0.6, 0.9, 0.99])
-    frequency = is_known * (1 + np.digitize(lexicon.tables.log_prior[word], [-17, -15, -13, -11, -9]))
-    usual_case = is_known * (1 + np.digitize(lexicon.tables.forms[word, LOWER], [0.02, 0.2, 0.6, 0.95]))
-    return zip(certainty.tolist(), frequency.tolist(), usual_case.tolist(), strict=True)
+@kernel
+def _path(
+    tables: Tables, slots: np.ndarray, fit: Fit, chosen: np.ndarray, capitals: np.ndarray
+) -> tuple[np.ndarray, bool]:
+    """The columns that `spell_out` goes through, and whether any word is usually a name."""
+    path, count, has_names = np.empty((7, len(slots)), np.int64), 0, False
+    for row in range(len(chosen)):
+        for edge in chosen[row].edges:
+            if edge < 0:
+                break
+            slot, index = slots[fit.lattice.slot[edge]], fit.lattice.candidate[edge]
+            candidate, frequency, usual_case = fit.candidates[index], 0, 0
+            if candidate.word > UNKNOWN:
+                small = tables.forms[candidate.word, LOWER]
+                frequency = 1 + _band(tables.log_prior[candidate.word], _FREQUENCY)
+                usual_case = 1 + _band(small, _USUAL_CASE)
+                has_names |= candidate.form != LOWER and small < np.float32(0.2)
+            traits = (_band(fit.posterior[edge], _CERTAINTY) * _FREQUENCIES + frequency) * _CASES + usual_case
+            is_untouched = index == fit.written[slot.spelling] and slot.edit == NO_EDIT and not slot.glued
+            is_untouched &= capitals[row] == 0
+            step = slot.spelling, slot.start, slot.end, traits, edge, row, np.int64(is_untouched)
+            for column in range(len(step)):
+                path[column, count] = step[column]
+            count += 1
+    return path[:, :count], has_names
+
+
+@leaf
+def _band(value: float, bounds: np.ndarray) -> int:
+    band = 0
+    for bound in bounds:
+        band += value >= bound
+    return band
 
 
 def _shown(written: str, word: str, is_caseless: bool, case_is_lost: bool) -> str:

@@ -1,7 +1,6 @@
 """Candidates from outside the lexicon: the spelling as written, and tidier versions of it."""
 
 import numpy as np
-from numba import njit
 
 from gritner.knowledge.alphabet import (
     FIRST_DIGIT,
@@ -14,10 +13,10 @@ from gritner.knowledge.alphabet import (
     SPACE,
     WIDTH,
 )
+from gritner.knowledge.compiling import kernel, leaf
 from gritner.knowledge.lexicon_tables import (
     LETTER_KINDS,
     Tables,
-    length_of,
     letters_log_chance,
     slot_of,
     word_key,
@@ -33,7 +32,7 @@ _LOG_INITIAL = np.log(1e-4)
 RAREST_FORM = (0.001, 0.006, 0.001)  # Any word may be part of a title.
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def stray_capitals(word: np.ndarray, length: int) -> int:
     """How many letters are in the wrong case for the nearest regular form. O'Neil has none."""
     capitals, small = 0, 0
@@ -44,22 +43,22 @@ def stray_capitals(word: np.ndarray, length: int) -> int:
     return min(capitals, small + (FIRST_LOWER <= word[0] < FIRST_UPPER))
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def spelling_log_chance(letter_model: np.ndarray, word: np.ndarray, length: int) -> float:
     return letters_log_chance(letter_model, word, 0, length + 1) + _STRAY_CAPITAL * stray_capitals(
         word, length
     )
 
 
-@njit(cache=True, nogil=True)
-def letter_log_chances(letter_model: np.ndarray, words: np.ndarray) -> np.ndarray:
-    found = np.empty(len(words))
-    for row in range(len(words)):
-        found[row] = letters_log_chance(letter_model, words[row], 0, length_of(words[row]) + 1)
+@kernel
+def letter_log_chances(letter_model: np.ndarray, spelt: np.ndarray) -> np.ndarray:
+    found = np.empty(len(spelt))
+    for row in range(len(spelt)):
+        found[row] = letters_log_chance(letter_model, spelt[row].codes, 0, np.int64(spelt[row].length) + 1)
     return found
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def _digits(word: np.ndarray, length: int) -> int:
     count = 0
     for position in range(length):
@@ -67,7 +66,7 @@ def _digits(word: np.ndarray, length: int) -> int:
     return count
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def score_as_written(tables: Tables, rows: np.ndarray, m: int, mode: int) -> None:
     written = rows[0]
     seen = written.meant
@@ -98,7 +97,7 @@ def score_as_written(tables: Tables, rows: np.ndarray, m: int, mode: int) -> Non
     written.form = form if form != IRREGULAR else TITLE if seen[0] >= FIRST_UPPER else LOWER
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def offer_guesses(tables: Tables, rows: np.ndarray, m: int, mode: int, space: Workspace) -> None:
     """The word may be unknown and damaged too. Even a guess shows the tagger its likely shape."""
     seen, draft = rows[0].meant, space.draft[0]
@@ -126,7 +125,7 @@ def offer_guesses(tables: Tables, rows: np.ndarray, m: int, mode: int, space: Wo
             offer(rows, m, mode, 0.0, space)
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def _tidy(model: np.ndarray, seen: np.ndarray, m: int, form: int, caseless: bool, tidy: np.ndarray) -> int:
     """Write the spelling in one form, each character that does not fit dropped or replaced. 0 if too many."""
     length, strays = 0, 0
