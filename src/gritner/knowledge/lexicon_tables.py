@@ -75,10 +75,16 @@ def pair_key(first: int, second: int) -> np.uint64:
 
 
 @njit(cache=True, inline="always")
+def home_of(table: np.ndarray, key: np.uint64) -> int:
+    """The slot at which the search for a key begins."""
+    spread = (key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
+    return int64((spread * np.uint64(len(table))) >> np.uint64(32))
+
+
+@njit(cache=True, inline="always")
 def slot_of(table: np.ndarray, key: np.uint64) -> int:
     """Where the key is, or else the empty slot where it would go."""
-    spread = (key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
-    slot = int64((spread * np.uint64(len(table))) >> np.uint64(32))
+    slot = home_of(table, key)
     while table[slot] != key and table[slot] != 0:
         slot = slot + 1 if slot + 1 < len(table) else 0
     return slot

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import int64, njit
+from numba import int64
 
 from gritner.knowledge.alphabet import (
     APOSTROPHE,
@@ -21,8 +21,17 @@ from gritner.knowledge.alphabet import (
     WIDTH,
 )
 from gritner.knowledge.builtin import COMPOUNDING
+from gritner.knowledge.compiling import kernel, leaf, prefetch
 from gritner.knowledge.lexicon import Lexicon
-from gritner.knowledge.lexicon_tables import EMPTY_KEY, Tables, extended_key, fold, length_of, slot_of
+from gritner.knowledge.lexicon_tables import (
+    EMPTY_KEY,
+    Tables,
+    extended_key,
+    fold,
+    home_of,
+    length_of,
+    slot_of,
+)
 from gritner.repairing.error_model import KINDS, SYMBOLS, ErrorModel
 from gritner.repairing.remembering import Memory, as_array
 
@@ -40,17 +49,26 @@ READING = np.dtype(
         ("hope", "f4"),  # That prior.
         ("cost", "f4"),  # Of the edits.
         ("cuts", "u4"),  # A bit for each position in the seen spelling at which a further word starts.
+        ("follows", "u4"),  # As in _PREFIX.
         ("length", "u1"),
         ("word_start", "u1"),
     ],
     align=True,
 )
+_PREFIX = np.dtype(
+    [
+        ("key", "u8"),
+        ("hope", "f4"),  # The log prior of the commonest word that starts so.
+        ("follows", "u4"),  # A bit for each code, modulo 32, that may come next. It spares most look-ups.
+    ]
+)
+_ANY = 2**32 - 1
 _MOVE = np.dtype([("first", "i8"), ("second", "i8"), ("cost", "f8")])
 
 
 class Searcher(NamedTuple):
-    prefix_keys: np.ndarray
-    prefix_hopes: np.ndarray  # The log prior of the commonest word that starts so.
+    prefixes: np.ndarray
+    prefix_keys: np.ndarray  # A view of that table.
     moves: np.ndarray  # [seen symbol, MOVES]: what may have been meant, cheapest first.
     pair_symbol: np.ndarray
 
@@ -78,8 +96,8 @@ def new_searcher(tables: Tables, errors: ErrorModel) -> Searcher:
         best = sorted(options.items(), key=lambda option: option[1])[:MOVES]
         moves[seen]["cost"] = np.inf
         moves[seen, : len(best)] = [(*meant, cost) for meant, cost in best]
-    keys, hopes = _prefixes(tables)
-    return Searcher(keys, hopes, moves, errors.costs.pair_symbol)
+    prefixes = _prefixes(tables)
+    return Searcher(prefixes, prefixes["key"], moves, errors.costs.pair_symbol)
 
 
 class BeamSearch:
@@ -105,26 +123,34 @@ class BeamSearch:
         return [row.tobytes() for row in _search(self._tables, self._searcher, codes)]
 
 
-@njit(cache=True, nogil=True)
-def _prefixes(tables: Tables) -> tuple[np.ndarray, np.ndarray]:
-    size = 4 * len(tables.spelling)
+@kernel
+def _prefixes(tables: Tables) -> np.ndarray:
+    size, words = 4 * len(tables.spelling), len(tables.spelling)
     while True:
-        keys, hopes, used = np.zeros(size, np.uint64), np.full(size, -np.inf, np.float32), 0
-        for word in range(len(tables.spelling)):
-            key = EMPTY_KEY
-            for position in range(length_of(tables.spelling[word])):
-                key = extended_key(key, tables.spelling[word, position])
-                slot = slot_of(keys, key | _TOP_BIT)
-                used += keys[slot] == 0
-                keys[slot], hopes[slot] = key | _TOP_BIT, max(hopes[slot], tables.log_prior[word])
+        prefixes, used = np.zeros(size, _PREFIX), 0
+        keys = prefixes["key"]
+        for word in range(words):
+            key, ahead = EMPTY_KEY, tables.spelling[min(word + 2, words - 1)]
+            for position in range(length_of(ahead)):
+                key = extended_key(key, ahead[position])
+                prefetch(keys, home_of(keys, key | _TOP_BIT))
+            key, spelling = EMPTY_KEY, tables.spelling[word]
+            for position in range(length_of(spelling)):
+                key = extended_key(key, spelling[position])
+                prefix = prefixes[slot_of(keys, key | _TOP_BIT)]
+                if not prefix.key:
+                    prefix.key, prefix.hope = key | _TOP_BIT, -np.inf
+                    used += 1
+                prefix.hope = max(prefix.hope, tables.log_prior[word])
+                prefix.follows |= (spelling[position + 1] > 0) << (spelling[position + 1] & 31)
             if used > 0.8 * size:
                 break
         else:
-            return keys, hopes
+            return prefixes
         size *= 2
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _search(tables: Tables, searcher: Searcher, spellings: np.ndarray) -> np.ndarray:
     results = np.zeros((len(spellings), RESULTS), READING)
     beams, best = np.zeros((WIDTH + 1, BEAM), READING), np.zeros(WIDTH + 1)
@@ -139,7 +165,7 @@ def _search(tables: Tables, searcher: Searcher, spellings: np.ndarray) -> np.nda
             reading.score = -np.inf
         root = beams[0, 0]
         root.key, root.score, root.hope, root.cost = EMPTY_KEY, 0, 0, 0
-        root.cuts = root.length = root.word_start = 0
+        root.cuts, root.length, root.word_start, root.follows = 0, 0, 0, _ANY
         for position in range(m):
             pair = int64(searcher.pair_symbol[seen[position], seen[position + 1]])
             for rank in range(BEAM):
@@ -163,7 +189,7 @@ def _search(tables: Tables, searcher: Searcher, spellings: np.ndarray) -> np.nda
     return results
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def _word_prior(tables: Tables, beam: np.ndarray, rank: int, is_piece: bool) -> float:
     reading = beam[rank]
     word = tables.word_index[slot_of(tables.word_keys, reading.key | _TOP_BIT)]
@@ -173,19 +199,19 @@ def _word_prior(tables: Tables, beam: np.ndarray, rank: int, is_piece: bool) -> 
     return tables.log_prior[word]
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def _end_word(tables: Tables, beam: np.ndarray, rank: int, position: int, ahead: int) -> bool:
     """Turn the reading, which has been advanced already, into one that starts a new word here."""
     reading, prior = beam[rank], _word_prior(tables, beam, rank, True)
     if prior == -np.inf or ahead == SPACE:
         return False
     reading.score += prior - reading.hope - _BOUNDARY
-    reading.key, reading.hope, reading.word_start = EMPTY_KEY, 0, reading.length
+    reading.key, reading.hope, reading.word_start, reading.follows = EMPTY_KEY, 0, reading.length, _ANY
     reading.cuts |= 1 << position
     return True
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def _advance(
     searcher: Searcher,
     reading: Any,  # One READING.
@@ -198,11 +224,16 @@ def _advance(
     for move in searcher.moves[symbol]:
         if reading.score - move.cost <= best[target] - _MARGIN or reading.length + 2 > MAX_LENGTH:
             break
-        key, hope = reading.key, reading.hope
+        key, hope, follows = reading.key, reading.hope, reading.follows
         if move.first:
+            if not follows >> (move.first & 31) & 1:
+                continue
             key = extended_key(key, move.first)
             key = extended_key(key, move.second) if move.second else key
-            hope = searcher.prefix_hopes[slot_of(searcher.prefix_keys, key | _TOP_BIT)]
+            prefix = searcher.prefixes[slot_of(searcher.prefix_keys, key | _TOP_BIT)]
+            if not prefix.key:
+                continue
+            hope, follows = prefix.hope, prefix.follows
         score = reading.score - move.cost + hope - reading.hope
         if score > best[target] - _MARGIN:
             best[target] = max(best[target], score)
@@ -211,10 +242,11 @@ def _advance(
             new.meant[new.length], new.meant[new.length + 1] = move.first, move.second
             new.length += (move.first > 0) + (move.second > 0)
             new.key, new.hope, new.score, new.cost = key, hope, score, reading.cost + move.cost
+            new.follows = follows
             _keep(beams[target], draft)
 
 
-@njit(cache=True, _nrt=False)
+@leaf
 def _keep(beam: np.ndarray, draft: np.ndarray) -> None:
     """In place of the same word's reading, or else of the worst, if it is better."""
     worst = 0
