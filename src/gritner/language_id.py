@@ -18,7 +18,10 @@ _TABLES = ("nb_ptc", "nb_pc", "nb_classes", "tk_nextmove", "tk_output", "tk_row"
 
 def detected_language(text: str, expected: str | None = None, odds: float = PRIOR_ODDS) -> str:
     """Its code, or that of the expected language, by default English, unless another is clearly likelier."""
-    expected, chances = expected or "en", _chances(_sample(text.strip()))
+    expected, sample = expected or "en", _sample(text.strip())
+    if _likeliest(sample) == expected:  # Ranking the rest would take as long again.
+        return expected
+    chances = _chances(sample)
     best = max(chances, key=chances.__getitem__)
     is_clear = chances[best] > odds * chances.get(expected, chances["en"])
     return best if is_clear and best != _NO_LANGUAGE else expected if expected in chances else "en"
@@ -52,6 +55,12 @@ def _sample(text: str) -> str:
 
 
 @lru_cache(2**10)  # A short document and its only stretch are one text.
+def _likeliest(text: str) -> str:
+    code: str = _detector().classify(text)[0]
+    return _LEXICON_CODES.get(code, code)
+
+
+@lru_cache(2**10)
 def _chances(text: str) -> Mapping[str, float]:
     rising = reversed(_detector().rank(text))
     return {_LEXICON_CODES.get(code, code): chance for code, chance in rising}

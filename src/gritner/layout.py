@@ -43,6 +43,8 @@ def breaks_of(document: Document) -> list[int]:
 def breaks_in(text: str) -> list[int]:
     """The offsets of the lines and cells that do not continue what stands before them."""
     lines = text.splitlines(keepends=True)
+    if len(lines) < 2 and not _gaps(text):
+        return []
     starts = [0, *accumulate(map(len, lines))]
     cells = chain(_cells(lines), _tables_of_figures(lines), ((number, 0) for number in fresh_lines(lines)))
     return sorted({starts[number] + column for number, column in cells} - {0})

@@ -24,13 +24,16 @@ ELIDED = (
 )
 BEFORE_VOWEL = "(?=(?i:[aeiouyhàâèéêìíîòóôùúœ]))"
 _ELISION = rf"(?=\p{{Ll}}|L['’]|\p{{L}}+['’]\p{{Ll}}){ELIDED}{BEFORE_VOWEL}"
+ELIDED_WORD = regex.compile(ELIDED)
 _OPENS_ELIDED = regex.compile(_ELISION)
 _LETTER = r"[[\p{L}\p{N}\p{M}\p{Co}]--[\p{Han}\p{Hiragana}\p{Katakana}\uFE0F]]"
 _CLITIC = r"['’][sS](?![\p{L}\p{N}])"
 VERBATIM = r"(?:(?:https?|ftp)://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]|[\w.+-]{1,64}@\w[\w-]*(?:\.[\w-]+)+"
 _TOKEN = regex.compile(
     rf"""
-      {VERBATIM}
+    (?![ ]) (?:
+      [A-Za-zÀ-ÖØ-öø-ÿ]++(?=[\s,]) | ,(?=[ ])  # Only to save time: the rules below find these too.
+    | {VERBATIM}
     | [@\#]\w+
     | (?:\p{{L}}\.){{2,}}(?!\p{{L}}) | {_ABBREVIATION.pattern}(?=\s)
     | {_CLITIC} | (?=\p{{L}}++['’]){_ELISION}
@@ -39,6 +42,7 @@ _TOKEN = regex.compile(
       )*+
     | \.{{2,}} | -{{2,}}
     | (?![\s\p{{Cf}}\p{{Cc}}])\X
+    )
     """,
     regex.VERBOSE | regex.V1,
 )
@@ -112,13 +116,13 @@ def redivided(text: str, tokens: Sequence[Token], keep: Container[str] = ()) -> 
             spans = [match.span() for match in _TOKEN.finditer(f"{word} ")]
         elif not word.isalnum() and word.casefold() not in keep:
             spans = _without_punctuation(word)
-        divided += [Token(start + first, start + last) for first, last in spans] or run
+        divided += [Token(start + first, start + last) for first, last in spans] if spans else run
     return divided
 
 
 def _without_punctuation(token: str) -> list[tuple[int, int]]:
     """Marks inside a word, and unusual ones at its edges, stay: OCR may have made them of letters."""
-    if regex.fullmatch(ELIDED, token):
+    if len(token) == 1 or ELIDED_WORD.fullmatch(token):
         return []
     word = token.strip(_PUNCTUATION)
     if not (_LETTERS.search(word) or _OPENS_ELIDED.match(word)) or _ABBREVIATION.fullmatch(token):
@@ -151,8 +155,8 @@ def split_sentences(text: str, breaks: Sequence[int] | None = None) -> Iterator[
     previous_end, ended = 0, False
     ahead = list(reversed(breaks_in(text) if breaks is None else breaks))
     for match in _TOKEN.finditer(text):
-        start, end = match.span()
-        gap, word = text[previous_end:start], match.group()
+        start, end = span = match.span()
+        gap, word = text[previous_end:start], text[start:end]
         closes = not gap and (word in _CLOSERS or word in _ENDS)
         is_parted = False
         while ahead and ahead[-1] <= start:
@@ -161,12 +165,12 @@ def split_sentences(text: str, breaks: Sequence[int] | None = None) -> Iterator[
         if sentence and (
             is_parted
             or (ended and not closes and (gap or not word.isascii()))
-            or (gap != " " and _breaks_paragraph(gap))
+            or (gap not in {" ", ""} and _breaks_paragraph(gap))
             or len(sentence) == MAX_SENTENCE_TOKENS
         ):
             yield sentence
             sentence = []
-        sentence.append(Token(start, end))
+        sentence.append(tuple.__new__(Token, span))  # Twice as fast as Token().
         ended = word in _ENDS or (ended and closes)
         previous_end = end
     if sentence:

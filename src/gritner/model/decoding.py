@@ -33,6 +33,7 @@ class Decoder:
                 self._continues[before, after] = continues
                 self.allowed[before, after] = continues or (may_open and not must_continue)
         self._weights = self.allowed if transitions is None else self.allowed * np.exp(transitions)
+        self._last = 1.0, self._weights  # A temperature and its weights, which a stretch's sentences share.
 
     def spans(
         self, scores: np.ndarray, temperature: float = 1.0, threshold: float | None = None
@@ -42,10 +43,20 @@ class Decoder:
         With a threshold, those that reach it instead, and of two that overlap the likelier. That finds a
         name which is probably there, although no one type or extent of it is as likely as no name at all.
         """
-        weights = self._weights ** (1 / temperature)
-        problem = scores / np.float32(temperature), weights, self._continues, self._is_entity
+        problem = (
+            scores / np.float32(temperature),
+            self._tempered(temperature),
+            self._continues,
+            self._is_entity,
+        )
         found = _without_overlaps(_likely_spans(*problem, threshold)) if threshold else _best_spans(*problem)
         return [ScoredSpan(start, end, self._labels[tag], chance) for start, end, tag, chance in found]
+
+    def _tempered(self, temperature: float) -> np.ndarray:
+        last = self._last
+        if last[0] != temperature:
+            last = self._last = temperature, self._weights ** (1 / temperature)
+        return last[1]
 
     def marginals(self, scores: np.ndarray) -> np.ndarray:
         """[words, tags]: each tag's probability at each word."""

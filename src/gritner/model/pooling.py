@@ -1,6 +1,7 @@
 """Letting each mention of a name in a text draw on its other mentions."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -29,4 +30,4 @@ def pooled(
     np.add.at(totals, name, votes)
     others = np.bincount(name)[name, None] - 1
     scores[rows] += WEIGHT * np.log((totals[name] - votes) / (others + 1) + DOUBT)
-    return np.split(scores, np.cumsum([len(sentence) for sentence in sentences[:-1]]))
+    return [scores[start:end] for start, end in pairwise([0, *accumulate(map(len, sentences))])]

@@ -5,6 +5,7 @@ these hashes, so changing one takes a new model format.
 """
 
 import re
+import struct
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
@@ -18,36 +19,54 @@ from gritner.steps import Stretch
 
 ROWS, SIZE = 2**14, 64  # Row 0 stays zero, and stands for no hint.
 KINDS = 11
-_REPEATS = re.compile(r"(.)\1{2,}")
+_REPEATS = re.compile(r"(.)(?=\1\1)")
+_OF_SPELLING = struct.Struct(f"{KINDS - 2}i")
 
 
-def _row(kind: str, *values: object) -> int:
-    return 1 + zlib.crc32(" ".join([kind, *map(str, values)]).encode(errors="replace")) % (ROWS - 1)
+def _row(hint: str) -> int:
+    return 1 + zlib.crc32(hint.encode(errors="replace")) % (ROWS - 1)
 
 
-def _shape(word: str) -> str:
+def _class_of(one: str) -> str:
+    return "X" if one.isupper() else "x" if one.isalpha() else "9" if one.isdigit() else one
+
+
+_ASCII_CLASSES = [_class_of(chr(point)) for point in range(128)]
+
+
+def _classes(word: str) -> str:
+    return word.translate(_ASCII_CLASSES) if word.isascii() else "".join(map(_class_of, word))
+
+
+@lru_cache(2**12)
+def _shape_row(kind: str, classes: str) -> int:
     """McDonald's is XxXxx'x."""
-    classes = (
-        "X" if one.isupper() else "x" if one.isalpha() else "9" if one.isdigit() else one for one in word
+    return _row(f"{kind} {_REPEATS.sub('', classes)[:7]}")
+
+
+@lru_cache(2**12)
+def _case_rows(
+    change: str, had_capital: bool, has_capital: bool, is_upper: bool, *traits: int
+) -> tuple[int, ...]:
+    return (
+        _row(f"case {change} {had_capital} {has_capital} {is_upper}"),
+        _row(f"certainty {change} {traits[0]}") if traits else 0,
+        _row(" ".join(map(str, ("lexicon", has_capital, *traits[1:])))) if traits else 0,
     )
-    return _REPEATS.sub(r"\1\1", "".join(classes))[:7]
 
 
 @lru_cache(2**15)
-def _spelling_rows(written: str, read: str, traits: tuple[int, ...]) -> tuple[int, ...]:
-    change = "none" if written == read else "case" if written.lower() == read.lower() else "letters"
-    case = written[:1].isupper(), read[:1].isupper(), read.isupper()
+def _spelling_rows(written: str, read: str, traits: tuple[int, ...]) -> bytes:
     small = read.lower()
-    return (
-        _row("written", _shape(written)),
-        _row("read", _shape(read)),
-        _row("case", change, *case),
-        _row("certainty", change, traits[0]) if traits else 0,
-        _row("lexicon", case[1], *traits[1:]) if traits else 0,
-        _row("start", small[:3]),
-        _row("end", small[-3:]),
-        _row("last", small[-2:]),
-        _row("written end", written[-2:].lower()),
+    change = "none" if written == read else "case" if written.lower() == small else "letters"
+    return _OF_SPELLING.pack(
+        _shape_row("written", _classes(written)),
+        _shape_row("read", _classes(read)),
+        *_case_rows(change, written[:1].isupper(), read[:1].isupper(), read.isupper(), *traits),
+        _row(f"start {small[:3]}"),
+        _row(f"end {small[-3:]}"),
+        _row(f"last {small[-2:]}"),
+        _row(f"written end {written[-2:].lower()}"),
     )
 
 
@@ -67,13 +86,12 @@ class HintFeatures:
         """[words, KINDS]"""
         sentences = [(one.document.text, words) for one in stretches for words in one.reading.sentences]
         spelt = [
-            _spelling_rows(text[word.start : word.end][:40], word.text[:40], word.traits)
+            _spelling_rows(text[start:end][:40], read[:40], traits)
             for text, words in sentences
-            for word in words
+            for start, end, read, traits in words
         ]
         rows = np.zeros((len(spelt), KINDS), np.int32)
-        if spelt:
-            rows[:, :-2] = spelt
+        rows[:, :-2] = np.frombuffer(b"".join(spelt), np.int32).reshape(-1, KINDS - 2)
         if spelt and self._gazetteer:
             matches = self._gazetteer.matches([[word.text for word in words] for _, words in sentences])
             rows[:, -2:] = _name_rows(matches)
@@ -86,6 +104,6 @@ def _name_rows(matches: np.ndarray) -> np.ndarray:
     for extra, start in zip(*np.nonzero(matches), strict=True):  # Longer names come later, and prevail.
         types = int(matches[extra, start])
         if extra:
-            rows[start + 1 : start + extra + 1, 1] = _row("later in a name", types)
-        rows[start, int(extra > 0)] = _row("first in a name" if extra else "name", types)
+            rows[start + 1 : start + extra + 1, 1] = _row(f"later in a name {types}")
+        rows[start, int(extra > 0)] = _row(f"first in a name {types}" if extra else f"name {types}")
     return rows

@@ -123,31 +123,34 @@ class BeamSearch:
         return [row.tobytes() for row in _search(self._tables, self._searcher, codes)]
 
 
-@kernel
 def _prefixes(tables: Tables) -> np.ndarray:
-    size, words = 4 * len(tables.spelling), len(tables.spelling)
-    while True:
-        prefixes, used = np.zeros(size, _PREFIX), 0
-        keys = prefixes["key"]
-        for word in range(words):
-            key, ahead = EMPTY_KEY, tables.spelling[min(word + 2, words - 1)]
-            for position in range(length_of(ahead)):
-                key = extended_key(key, ahead[position])
-                prefetch(keys, home_of(keys, key | _TOP_BIT))
-            key, spelling = EMPTY_KEY, tables.spelling[word]
-            for position in range(length_of(spelling)):
-                key = extended_key(key, spelling[position])
-                prefix = prefixes[slot_of(keys, key | _TOP_BIT)]
-                if not prefix.key:
-                    prefix.key, prefix.hope = key | _TOP_BIT, -np.inf
-                    used += 1
-                prefix.hope = max(prefix.hope, tables.log_prior[word])
-                prefix.follows |= (spelling[position + 1] > 0) << (spelling[position + 1] & 31)
-            if used > 0.8 * size:
-                break
-        else:
-            return prefixes
+    size = 4 * len(tables.spelling)
+    while not _fill(prefixes := np.zeros(size, _PREFIX), tables):  # NumPy, unlike Numba, asks for huge pages.
         size *= 2
+    return prefixes
+
+
+@kernel
+def _fill(prefixes: np.ndarray, tables: Tables) -> bool:
+    """Whether they fit."""
+    keys, words, used = prefixes["key"], len(tables.spelling), 0
+    for word in range(words):
+        key, ahead = EMPTY_KEY, tables.spelling[min(word + 2, words - 1)]
+        for position in range(length_of(ahead)):
+            key = extended_key(key, ahead[position])
+            prefetch(keys, home_of(keys, key | _TOP_BIT))
+        key, spelling = EMPTY_KEY, tables.spelling[word]
+        for position in range(length_of(spelling)):
+            key = extended_key(key, spelling[position])
+            prefix = prefixes[slot_of(keys, key | _TOP_BIT)]
+            if not prefix.key:
+                prefix.key, prefix.hope = key | _TOP_BIT, -np.inf
+                used += 1
+            prefix.hope = max(prefix.hope, tables.log_prior[word])
+            prefix.follows |= (spelling[position + 1] > 0) << (spelling[position + 1] & 31)
+        if used > 0.8 * len(prefixes):
+            return False
+    return True
 
 
 @kernel
@@ -168,6 +171,7 @@ def _search(tables: Tables, searcher: Searcher, spellings: np.ndarray) -> np.nda
         root.cuts, root.length, root.word_start, root.follows = 0, 0, 0, _ANY
         for position in range(m):
             pair = int64(searcher.pair_symbol[seen[position], seen[position + 1]])
+            _fetch(tables, searcher, beams[position], int64(seen[position]), best[position] - _MARGIN)
             for rank in range(BEAM):
                 if beams[position, rank].score <= best[position] - _MARGIN:
                     continue
@@ -187,6 +191,27 @@ def _search(tables: Tables, searcher: Searcher, spellings: np.ndarray) -> np.nda
                 draft[0].meant[reading.length :] = 0
                 _keep(results[row, -1:] if reading.cuts else results[row, :-1], draft)
     return results
+
+
+@leaf
+def _fetch(tables: Tables, searcher: Searcher, beam: np.ndarray, symbol: int, least: float) -> None:
+    """Most of the time would go in waiting for these rows, one by one."""
+    for reading in beam:
+        if reading.score > least:
+            prefetch(tables.word_keys, home_of(tables.word_keys, reading.key | _TOP_BIT))
+            for move in searcher.moves[symbol]:
+                if reading.score - move.cost <= least - 2:  # Scores fall by about so much at each step.
+                    break
+                if reading.follows >> (move.first & 31) & 1:
+                    prefetch(
+                        searcher.prefixes, home_of(searcher.prefix_keys, _moved(reading.key, move) | _TOP_BIT)
+                    )
+
+
+@leaf
+def _moved(key: np.uint64, move: Any) -> np.uint64:
+    key = extended_key(key, move.first)
+    return extended_key(key, move.second) if move.second else key
 
 
 @leaf
@@ -228,8 +253,7 @@ def _advance(
         if move.first:
             if not follows >> (move.first & 31) & 1:
                 continue
-            key = extended_key(key, move.first)
-            key = extended_key(key, move.second) if move.second else key
+            key = _moved(key, move)
             prefix = searcher.prefixes[slot_of(searcher.prefix_keys, key | _TOP_BIT)]
             if not prefix.key:
                 continue

@@ -5,7 +5,7 @@ import regex
 
 from gritner.knowledge.alphabet import MAX_LENGTH, WIDTH, Alphabet
 from gritner.repairing.shortlist import FIXED, FREE
-from gritner.segment import BEFORE_VOWEL, ELIDED, ORDINARY_MARKS, TITLE
+from gritner.segment import BEFORE_VOWEL, ELIDED_WORD, ORDINARY_MARKS, TITLE
 
 SPELLING = np.dtype(
     [
@@ -30,7 +30,6 @@ Spelling = tuple[str, int, bytes]  # Its text, its mode and its SPELLING.
 _HYPHENS = frozenset("-¬‐⸗")
 _ORDINARY_EDGES = frozenset([*ORDINARY_MARKS, "'s", "’s", "--", "..."])
 _STRAY = regex.compile(r"[\p{S}«»*\[\]{}\\]")
-_ELIDED = regex.compile(ELIDED)
 _SHOUTED = regex.compile(r"\p{Lu}{3}.|.\p{Lu}{3}|^\p{Ll}\.\p{Ll}\b")
 _LOST_APOSTROPHE = regex.compile(rf"(?i:[cdjlmnst]|(?:jus|lors|puis)?qu){BEFORE_VOWEL}")
 _NO_MARKS = bytes(7)
@@ -56,7 +55,7 @@ def _marks(word: str, mode: int) -> bytes:
             word in _HYPHENS,
             word in _ORDINARY_EDGES,
             len(word) == 1 and bool(_STRAY.match(word)),
-            word.endswith(("'", "’")) and bool(_ELIDED.fullmatch(word)),
+            word.endswith(("'", "’")) and bool(ELIDED_WORD.fullmatch(word)),
             mode == FIXED and word.endswith(".") and bool(TITLE.fullmatch(word)),
         )
     )
