@@ -43,6 +43,7 @@ class Reading:
         return [[word.text for word in words] for words in self.sentences]
 
 
+Passage = tuple[Document, Sequence[Sequence[Token]]]
 RepairFunction = Callable[[Document, Sequence[Sequence[Token]]], Reading]
 
 

@@ -1,5 +1,7 @@
 """The command line: parse, call the library, print."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -37,6 +39,9 @@ COMMANDS = [
 
 
 def main() -> None:
+    # Libraries make most of our objects, and those stay. Searching them for garbage wastes a fifth of a start.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

@@ -1,5 +1,7 @@
 """For each spelling, the words that may have been meant."""
 
+from itertools import islice
+
 import numpy as np
 from numba import int64
 
@@ -36,10 +38,19 @@ class CandidateFinder:
         self._sieve = new_sieve(tables)
         self._memory = Memory(self._from_lexicon)
 
-    def find(self, layout: Layout, is_scanned: bool) -> tuple[np.ndarray, np.ndarray]:
-        """All candidates, and how many each spelling has. A spelling's first is itself, as written."""
-        spelt, space = layout.spelt, new_workspace(self._costs)
-        found = self._memory.results([row for _, _, row in layout.spellings])
+    def find(self, layouts: list[Layout], are_scanned: list[bool]) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each, all candidates and how many each spelling has. A spelling's first is itself, as written."""
+        found = iter(self._memory.results([row for layout in layouts for _, _, row in layout.spellings]))
+        space = new_workspace(self._costs)
+        return [
+            self._completed(layout, list(islice(found, len(layout.spellings))), is_scanned, space)
+            for layout, is_scanned in zip(layouts, are_scanned, strict=True)
+        ]
+
+    def _completed(
+        self, layout: Layout, found: list[bytes], is_scanned: bool, space: Workspace
+    ) -> tuple[np.ndarray, np.ndarray]:
+        spelt = layout.spelt
         rows = _as_shortlists(as_array(found, CANDIDATE), np.fromiter(map(len, found), np.int64))
         if is_scanned:
             readings = self._search.readings(spelt["codes"], spelt["mode"] != FIXED)

@@ -61,6 +61,9 @@ class Features(Mapping[str, np.ndarray]):
         return len(NAMES) if len(self.rows) else 0
 
 
+_NO_FEATURES = Features(np.empty((0, len(NAMES)), np.float32))
+
+
 class _Words(NamedTuple):
     slots: np.ndarray
     written: np.ndarray  # Each one's first CANDIDATE.
@@ -73,15 +76,16 @@ class _Words(NamedTuple):
 def describe(
     text: str, lexicon: Lexicon, errors: ErrorModel, layout: Layout, estimate: Estimate, proposals: Proposals
 ) -> Features:
-    rows, found = proposals.rows, np.zeros(len(proposals.rows), _ROW)
-    if len(rows):
-        spans = zip(rows["start"].tolist(), rows["end"].tolist(), proposals.texts, strict=True)
-        of_texts = zip(*[_of_texts(text[start:end], new) for start, end, new in spans], strict=True)
-        found["mark"], found["has_line_break"], found["swaps_vowels"], found["sounds_alike"] = of_texts
-        found["caseless_share"] = layout.caseless_share
-        stretch = layout.slots, layout.words, layout.spelt, estimate.fit
-        _describe(lexicon.tables, errors.tables, *stretch, rows, proposals.unchanged, found)
-    return Features(found.view(np.float32).reshape(-1, len(NAMES)))
+    if not len(rows := proposals.rows):
+        return _NO_FEATURES
+    found = np.zeros(len(rows), _ROW)
+    spans = zip(rows["start"].tolist(), rows["end"].tolist(), proposals.texts, strict=True)
+    of_texts = zip(*[_of_texts(text[start:end], new) for start, end, new in spans], strict=True)
+    found["mark"], found["has_line_break"], found["swaps_vowels"], found["sounds_alike"] = of_texts
+    found["caseless_share"] = layout.caseless_share
+    stretch = layout.slots, layout.words, layout.spelt, estimate.fit
+    _describe(lexicon.tables, errors.tables, *stretch, rows, proposals.unchanged, found)
+    return Features(np.ndarray((len(rows), len(NAMES)), np.float32, found))
 
 
 def _of_texts(old: str, new: str) -> tuple[int, bool, bool, bool]:

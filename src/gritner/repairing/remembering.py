@@ -20,9 +20,11 @@ class Memory:
     def results(self, keys: Sequence[bytes]) -> list[bytes]:
         known = self._results
         found = [known.get(key, b"") for key in keys]
-        if new := [index for index, result in enumerate(found) if not result]:
-            if len(known) > REMEMBERED_SPELLINGS:
-                known.clear()
-            for index, result in zip(new, self._search([keys[index] for index in new]), strict=True):
-                found[index] = known[keys[index]] = result
-        return found
+        new = list(dict.fromkeys([key for key, result in zip(keys, found, strict=True) if not result]))
+        if not new:
+            return found
+        fresh = dict(zip(new, self._search(new), strict=True))
+        if len(known) > REMEMBERED_SPELLINGS:
+            known.clear()
+        known.update(fresh)
+        return [result or fresh[key] for key, result in zip(keys, found, strict=True)]

@@ -17,10 +17,10 @@ from gritner.repairing.error_model import KINDS, ErrorModel
 from gritner.repairing.estimation import ON_PAGES, TYPED, Estimate, Noise
 from gritner.repairing.features import Features, describe
 from gritner.repairing.proposals import KEEP, RECASE, RESPELL, UNWRAP, Proposals, propose
-from gritner.repairing.slots import Layout, SlotMaker
+from gritner.repairing.slots import Layout, SlotMaker, Words
 from gritner.repairing.spelling_out import spell_out
 from gritner.segment import redivided
-from gritner.words import Reading, as_written
+from gritner.words import Passage, Reading, as_written
 
 # OCR errors a character, past which it pays to try joining damaged words, and then cutting them apart too.
 SCANNED, GARBLED = 0.0035, 0.03
@@ -52,6 +52,13 @@ class Analysis(NamedTuple):
         return int(words["start"][1]), int(words["end"].max())
 
 
+class _Trial(NamedTuple):
+    text: str
+    words: Words
+    expected: Noise
+    damage: tuple[bool, bool]  # As `damage_of` gives it.
+
+
 class Repairer:
     def __init__(
         self,
@@ -72,47 +79,88 @@ class Repairer:
     def read(self, document: Document, sentences: Sequence[Sequence[Token]]) -> Reading:
         return self.read_with_estimate(document, sentences)[0]
 
+    def read_all(self, passages: Sequence[Passage]) -> list[Reading]:
+        """Each is read as if it were alone."""
+        return [reading for reading, _ in self._read(passages)]
+
     def read_with_estimate(
         self, document: Document, sentences: Sequence[Sequence[Token]]
     ) -> tuple[Reading, Estimate]:
         """The noise is estimated from these sentences alone, and nothing is learnt for later ones."""
-        if document.sentences is not None:
-            sentences = [redivided(document.text, tokens, self._keep) for tokens in sentences]
-        layout, estimate, proposals, features = analysis = self.analyse(document, sentences)
+        return self._read([(document, sentences)])[0]
+
+    def analyse(self, document: Document, sentences: Sequence[Sequence[Token]]) -> Analysis:
+        return self._analyse([(document, sentences)])[0]
+
+    def _read(self, passages: Sequence[Passage]) -> list[tuple[Reading, Estimate]]:
+        """Short texts go through each stage together, while the processor has its code and tables at hand."""
+        passages = [(document, self._divided(document, sentences)) for document, sentences in passages]
+        analyses = self._analyse(passages)
+        choices = [self._choice(document, one) for (document, _), one in zip(passages, analyses, strict=True)]
+        return [
+            (self._reading(*passage, analysis, choice), analysis.estimate)
+            for passage, analysis, choice in zip(passages, analyses, choices, strict=True)
+        ]
+
+    def _divided(self, document: Document, sentences: Sequence[Sequence[Token]]) -> Sequence[Sequence[Token]]:
+        if document.sentences is None:
+            return sentences
+        return [redivided(document.text, tokens, self._keep) for tokens in sentences]
+
+    def _analyse(self, passages: Sequence[Passage]) -> list[Analysis]:
+        trials = []
+        for document, sentences in passages:
+            expected = self.expected or (ON_PAGES if document.pages else TYPED)
+            words = self._slot_maker.words(document.text, sentences)
+            trials.append(_Trial(document.text, words, expected, damage_of(expected.rates)))
+        # Joining and cutting damaged words is slow, so it waits until the text is known to need it.
+        fitted = []
+        for trial, (layout, estimate) in zip(trials, self._fit(trials), strict=True):
+            if (damage := damage_of(estimate.rates)) > trial.damage:
+                [(layout, estimate)] = self._fit([trial._replace(damage=damage)])
+            fitted.append((trial.text, layout, estimate))
+        proposed = [propose(text, self.lexicon, layout, estimate) for text, layout, estimate in fitted]
+        analyses = []
+        for (text, layout, estimate), proposals in zip(fitted, proposed, strict=True):
+            features = describe(text, self.lexicon, self.errors, layout, estimate, proposals)
+            analyses.append(Analysis(layout, estimate, proposals, features))
+        return analyses
+
+    def _fit(self, trials: list[_Trial]) -> list[tuple[Layout, Estimate]]:
+        layouts = [self._slot_maker.lay_out(one.text, one.words, *one.damage) for one in trials]
+        found = self._finder.find(layouts, [one.damage[0] for one in trials])
+        fitted = []
+        for trial, layout, (candidates, counts) in zip(trials, layouts, found, strict=True):
+            self._vouch_for_kept(layout, candidates, counts)
+            estimate = Estimate(self.lexicon.tables, self.errors, trial.expected, layout, candidates, counts)
+            fitted.append((layout, estimate))
+        return fitted
+
+    def _choice(self, document: Document, analysis: Analysis) -> tuple[np.ndarray, ...]:
+        """The chosen proposals, their chances, whether each is shown, and the log odds of a capital."""
         least = self.policy.min_confidence
         default = np.inf if self.lexicon.language in UNRELIABLE else MIN_CONFIDENCE
         least_for_case, least = (0.0, default) if least is None else (least, least)
-        chosen, chances, numbers = choose(proposals, self._chances(document, analysis), least)
+        chosen, chances, numbers = choose(analysis.proposals, self._chances(document, analysis), least)
         is_keep = chosen["kind"] == KEEP
         chances = np.where(is_keep, chosen["case_chance"], chances)
         is_shown = chances >= np.where(is_keep, least_for_case, least)
-        capitals = fitted_chooser().capitals(features, numbers)
-        reading = spell_out(
-            document.text, self.lexicon, layout, estimate, chosen, chances, is_shown, capitals
-        )
-        reading.noise = estimate.rate
-        for number in (estimate.foreign > 0.5).nonzero()[0].tolist():
+        return chosen, chances, is_shown, fitted_chooser().capitals(analysis.features, numbers)
+
+    def _reading(
+        self,
+        document: Document,
+        sentences: Sequence[Sequence[Token]],
+        analysis: Analysis,
+        choice: tuple[np.ndarray, ...],
+    ) -> Reading:
+        reading = spell_out(document.text, self.lexicon, analysis.layout, analysis.estimate, *choice)
+        reading.noise = analysis.estimate.rate
+        for number in (analysis.estimate.foreign > 0.5).nonzero()[0].tolist():
             tokens = sentences[number]
             reading.sentences[number] = as_written(document, [tokens]).sentences[0]
             del reading.repairs[overlapping(reading.repairs, tokens[0].start, tokens[-1].end)]
-        return reading, estimate
-
-    def analyse(self, document: Document, sentences: Sequence[Sequence[Token]]) -> Analysis:
-        expected = self.expected or (ON_PAGES if document.pages else TYPED)
-        # Joining and cutting damaged words is slow, so it waits until the text is known to need it.
-        damage = damage_of(expected.rates)
-        words = self._slot_maker.words(document.text, sentences)
-        for _ in range(2):
-            layout = self._slot_maker.lay_out(document.text, words, *damage)
-            candidates, counts = self._finder.find(layout, damage[0])
-            self._vouch_for_kept(layout, candidates, counts)
-            estimate = Estimate(self.lexicon.tables, self.errors, expected, layout, candidates, counts)
-            if damage_of(estimate.rates) <= damage:
-                break
-            damage = damage_of(estimate.rates)
-        proposals = propose(document.text, self.lexicon, layout, estimate)
-        features = describe(document.text, self.lexicon, self.errors, layout, estimate, proposals)
-        return Analysis(layout, estimate, proposals, features)
+        return reading
 
     def _vouch_for_kept(self, layout: Layout, candidates: np.ndarray, counts: np.ndarray) -> None:
         """The user has said that these are words, however they are spelt."""
