@@ -170,7 +170,7 @@ def split_sentences(text: str, breaks: Sequence[int] | None = None) -> Iterator[
         ):
             yield sentence
             sentence = []
-        sentence.append(tuple.__new__(Token, span))  # Twice as fast as Token().
+        sentence.append(tuple.__new__(Token, span))  # Faster than Token().
         ended = word in _ENDS or (ended and closes)
         previous_end = end
     if sentence:

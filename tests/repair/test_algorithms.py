@@ -11,6 +11,7 @@ from gritner.knowledge.alphabet import CODES, Alphabet
 from gritner.repairing.alignment import MAX_EDITS, align, new_grid
 from gritner.repairing.error_model import SYMBOLS, Costs
 from gritner.repairing.lattice import build_lattice, forward_backward
+from gritner.repairing.remembering import Memory
 from gritner.repairing.slots import SLOT
 
 UNIT_COSTS = Costs(np.ones(SYMBOLS**2, np.float32), np.zeros((CODES, CODES), np.uint8))
@@ -49,3 +50,12 @@ def test_posteriors_agree_with_enumerating_every_path(seed):
         steps = [chances[arcs.index(arc)] for arc in itertools.pairwise(path)]
         expected[list(path)] += np.prod(steps) * np.exp(log_emissions[list(path)].sum())
     np.testing.assert_allclose(forward_backward(lattice, chances, log_emissions)[0], expected / expected[0])
+
+
+def test_a_spelling_is_searched_for_once_until_the_memory_is_full(monkeypatch):
+    monkeypatch.setattr("gritner.repairing.remembering.REMEMBERED_SPELLINGS", 2)
+    asked = []
+    memory = Memory(lambda keys: asked.extend(keys) or [key.upper() for key in keys])
+    for keys in (b"a b a", b"b c", b"a d", b"a"):
+        assert memory.results(keys.split()) == keys.upper().split()
+    assert asked == b"a b c d a".split()

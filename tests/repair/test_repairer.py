@@ -1,4 +1,5 @@
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -171,3 +172,21 @@ def test_the_tagger_reads_fewer_wrong_capitals_than_the_best_guesses_have(englis
     wrong = sum(map(wrong_capitals, range(10)))
     monkeypatch.setattr(Chooser, "capitals", lambda _self, _features, numbers: 0.0 * numbers)
     assert wrong < 0.9 * sum(map(wrong_capitals, range(10)))
+
+
+def test_a_reading_depends_on_no_other_text_thread_or_remembered_spelling(english, monkeypatch):
+    texts = [
+        "The train left the station at noon.",
+        "Tbe prisoner said tbat lie had beeu scnt by tho land- lord, aud hc lcft.",
+        "we met barack obama at teh goverbment office",
+        "Vrandelski met Vrandelsky and theFrench envoy in NEW YORK.",
+        "...",
+    ]
+    passages = [(Document(text), list(split_sentences(text))) for text in texts]
+    alone = [Repairer(english.lexicon).read(*passage) for passage in passages]
+    assert english.read_all(passages) == alone
+    monkeypatch.setattr("gritner.repairing.remembering.REMEMBERED_SPELLINGS", 3)
+    forgetful = Repairer(english.lexicon)
+    with ThreadPoolExecutor(2) as pool:
+        found = list(pool.map(forgetful.read_all, [passages[first:] for first in range(len(texts))] * 4))
+    assert found == [alone[first:] for first in range(len(texts))] * 4

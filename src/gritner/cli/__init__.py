@@ -39,7 +39,7 @@ COMMANDS = [
 
 
 def main() -> None:
-    # Libraries make most of our objects, and those stay. Searching them for garbage wastes a fifth of a start.
+    # Libraries make most of the objects, and those stay, so searching them for garbage is wasted.
     gc.set_threshold(10_000)
     atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

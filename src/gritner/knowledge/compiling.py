@@ -1,4 +1,4 @@
-"""The three ways in which a function is compiled, and two instructions that Numba lacks.
+"""The ways in which a function is compiled, and two instructions that Numba lacks.
 
 Only a kernel can be called from Python. The others are compiled into it, which takes far less time than
 giving each an entry and a cache file of its own.
@@ -15,6 +15,7 @@ _INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "
 kernel = njit(cache=True, nogil=True, no_cfunc_wrapper=True, error_model="numpy", _nrt=True)
 helper = njit(**_INNER, _nrt=True)
 leaf = njit(**_INNER, _nrt=False)  # It can make no array, and so need not count references to any.
+inlined = njit(**_INNER, _nrt=False, forceinline=True)  # By LLVM. Numba's own inlining is slow to compile.
 
 
 @intrinsic

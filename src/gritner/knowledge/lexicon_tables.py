@@ -34,7 +34,7 @@ class Tables(NamedTuple):
     foreign_letter_model: np.ndarray
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def fold(code: int) -> int:
     return code - MAX_LETTERS if code >= FIRST_UPPER else code
 
@@ -47,7 +47,7 @@ def length_of(word: np.ndarray) -> int:
     return length
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def extended_key(key: np.uint64, code: int) -> np.uint64:
     return (key ^ np.uint64(code)) * np.uint64(0x100000001B3)
 
@@ -69,19 +69,19 @@ def word_keys(words: np.ndarray) -> np.ndarray:
     return keys
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def pair_key(first: int, second: int) -> np.uint64:
     return np.uint64((int64(first) << 32 | int64(second)) + 1)
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def home_of(table: np.ndarray, key: np.uint64) -> int:
     """The slot at which the search for a key begins."""
     spread = (key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
     return int64((spread * np.uint64(len(table))) >> np.uint64(32))
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def slot_of(table: np.ndarray, key: np.uint64) -> int:
     """Where the key is, or else the empty slot where it would go."""
     slot = home_of(table, key)
@@ -100,7 +100,7 @@ def fill_table(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return table, slots
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def letter_kind(code: int) -> int:
     """0 is a word's edge, 1 a digit and 2 a mark; then come the letters, the rarest sharing a kind."""
     if code >= FIRST_LOWER:

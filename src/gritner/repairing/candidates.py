@@ -39,7 +39,7 @@ class CandidateFinder:
         self._memory = Memory(self._from_lexicon)
 
     def find(self, layouts: list[Layout], are_scanned: list[bool]) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each, all candidates and how many each spelling has. A spelling's first is itself, as written."""
+        """For each, all candidates and how many each spelling has. Its first is itself, as written."""
         found = iter(self._memory.results([row for layout in layouts for _, _, row in layout.spellings]))
         space = new_workspace(self._costs)
         return [

@@ -118,7 +118,7 @@ def chance_at(rates: np.ndarray, chances: np.ndarray, edit: int) -> float:
 
 @helper
 def weigh_edits(noise: EditRates, uses: np.ndarray, tuned: Constants) -> tuple[np.ndarray, np.ndarray]:
-    """log P(seen | meant) for candidates and slots. An edit gains if other words have it more than expected."""
+    """log P(seen | meant) of candidates and slots. An edit gains if other words have it unusually often."""
     chance, expected = np.empty(len(noise.edits)), np.empty(len(noise.edits))
     for edit in range(len(chance)):
         chance[edit] = chance_at(noise.rates, noise.chances, edit)

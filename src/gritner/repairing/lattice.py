@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from gritner.knowledge.alphabet import FIRST_LOWER
-from gritner.knowledge.compiling import helper, kernel
+from gritner.knowledge.compiling import helper, inlined, kernel
 from gritner.knowledge.lexicon_tables import Tables, pair_key, slot_of
 from gritner.knowledge.words import BOUNDARY, LOWER, NAME, NAME_FOLLOWS, TITLE, UNKNOWN, UPPER
 from gritner.repairing.constants import Constants
@@ -128,7 +127,7 @@ def weigh_arcs(
     return firsts, seconds, chances
 
 
-@njit(cache=True, _nrt=False, inline="always")
+@inlined
 def _case_fit(tables: Tables, slot: int, side: int, word: int, is_name: int, weight: float) -> float:
     """How much likelier the word is to have this case in this pair than elsewhere, as "new" before "York"."""
     stored = tables.pair_capitalised[slot, side]

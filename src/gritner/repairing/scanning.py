@@ -9,10 +9,10 @@ keeps branches predictable and memory close together. The few blocks that are le
 from typing import NamedTuple
 
 import numpy as np
-from numba import int64, njit, uint64
+from numba import int64, uint64
 
 from gritner.knowledge.alphabet import FIRST_LOWER, FIRST_UPPER, WIDTH
-from gritner.knowledge.compiling import count_bits, leaf, prefetch
+from gritner.knowledge.compiling import count_bits, inlined, leaf, prefetch
 from gritner.knowledge.lexicon_tables import BLOCK, Tables, fold
 from gritner.knowledge.words import LOWER, TITLE, UPPER
 from gritner.repairing.shortlist import CASELESS, Workspace, floor_of, offer, write_form
@@ -56,7 +56,7 @@ def scan(
     passed: np.ndarray,
     space: Workspace,
 ) -> None:
-    """The last three arrays are to work in: [WIDTH], a bit for each block, all zero, and [blocks]."""
+    """To work in: `features` is [WIDTH], `passed` is [blocks], and `marks` has a zero bit for each block."""
     seen, positions = rows[0].meant, space.positions
     positions[:] = 0
     capitals, trusted = 0, 0
@@ -134,7 +134,7 @@ def _fetch(spelling: np.ndarray, run: int, marks: np.uint64, passed: np.ndarray)
             left &= left - uint64(1)
 
 
-@njit(_nrt=False, inline="always")
+@inlined
 def _extras(top: float, floor: float, trusted: int, m: int, n: int) -> int:
     """How many trusted characters a word of this length may lack. Below 0, no such word can do."""
     spare = top - floor - _STRAY * (m - trusted) - LOST * max(n - m, 0)
@@ -144,7 +144,7 @@ def _extras(top: float, floor: float, trusted: int, m: int, n: int) -> int:
     return -1 if spare < 0 or trusted - n > extras else extras
 
 
-@njit(_nrt=False, inline="always")
+@inlined
 def _passing(letters: np.ndarray, features: np.ndarray, place: int, extras: int) -> np.uint64:
     """Bit i of has_k: word i lacks at most k of the spelling's characters."""
     has_0 = has_1 = has_2 = has_3 = has_4 = ~uint64(0)
@@ -165,7 +165,7 @@ def _lowest_bit(bits: np.uint64) -> int:
     return count_bits((bits - uint64(1)) & ~bits)
 
 
-@njit(_nrt=False, inline="always")
+@inlined
 def common_length(word: np.ndarray, n: int, positions: np.ndarray, m: int) -> int:
     """The length of the longest common subsequence, a bit for each position (Crochemore et al., 2001)."""
     state = -1

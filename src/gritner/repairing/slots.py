@@ -93,7 +93,8 @@ class SlotMaker:
         """`keep` holds, case-folded, the words that must never change."""
         self._lexicon, self._keep, self._search = lexicon, keep, search
         self._elides = lexicon.language in ELIDING
-        self._spelling = lru_cache(2**13)(partial(spelling_of, lexicon.alphabet, self._elides))
+        self._describe = partial(spelling_of, lexicon.alphabet, self._elides)
+        self._spelling = lru_cache(2**13)(self._describe)  # For pieces and joins. Tokens have their own.
         self._parts = [lru_cache(2**15)(partial(self._parts_of, caseless)) for caseless in (False, True)]
 
     def words(self, text: str, sentences: Sequence[Sequence[Token]]) -> Words:
@@ -148,10 +149,10 @@ class SlotMaker:
             if (part is not token and self._is_protected(part)) or not _can_repair(
                 spelling, self._lexicon.alphabet
             ):
-                key = self._spelling(part, FIXED)
+                key = self._describe(part, FIXED)
             else:
                 key = (
-                    self._spelling(spelling.lower(), CASELESS) if caseless else self._spelling(spelling, FREE)
+                    self._describe(spelling.lower(), CASELESS) if caseless else self._describe(spelling, FREE)
                 )
             parts.append((offset, offset + len(part), key))
             offset += len(part)

@@ -55,14 +55,8 @@ def spell_out(
             is_headline = next(headlines, False)
             continue
         written, (seen, mode, _) = text[start:end], spellings[spelling]
-        if (
-            is_untouched
-            and written == seen
-            and (not written.isupper() if written.isascii() else written.isalpha() and written.islower())
-        ):
-            words.append(
-                tuple.__new__(Word, (start, end, written, _TRAITS[bands]))
-            )  # Twice as fast as Word().
+        if is_untouched and written == seen and _needs_no_look(written):
+            words.append(tuple.__new__(Word, (start, end, written, _TRAITS[bands])))  # Faster than Word().
             continue
         source, *_, glued, edit = layout.slots.item(estimate.lattice.slot.item(edge))
         shown, word, shows = written, word_of(text, lexicon, layout, estimate, edge), is_shown.item(row)
@@ -94,6 +88,11 @@ def spell_out(
             words.append(Word(start, end, word, _TRAITS[bands]))
     reading.sentences.pop()
     return reading
+
+
+def _needs_no_look(word: str) -> bool:
+    """It is no speck, and none of the rules for letter case can change it."""
+    return not word.isupper() if word.isascii() else word.isalpha() and word.islower()
 
 
 def _with_likelier_case(word: str, capital: float) -> str:

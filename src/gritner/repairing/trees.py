@@ -25,10 +25,11 @@ class Trees:
         self._roots = np.cumsum([0, *sizes])[:-1].astype(np.int32)
         self._leaves = np.array([value for tree in trees for value in tree["leaves"]])
         # Children are numbered through all the trees, each of which has one more leaf than inner nodes.
-        root, tree = (np.repeat(values, sizes)[:, None] for values in (self._roots, np.arange(len(trees))))
+        root = np.repeat(self._roots, sizes)[:, None]
+        first_leaf = root + np.repeat(np.arange(len(trees)), sizes)[:, None]
         self._nodes = np.empty(len(table), _NODE)
         self._nodes["feature"], self._nodes["threshold"] = table[:, :2].T
-        self._nodes["children"] = table[:, 2:] + np.where(table[:, 2:] < 0, -root - tree, root)
+        self._nodes["children"] = table[:, 2:] + np.where(table[:, 2:] < 0, -first_leaf, root)
 
     def log_odds(self, features: Mapping[str, np.ndarray]) -> np.ndarray:
         rows = np.column_stack([features[name] for name in self.features])
