@@ -23,6 +23,7 @@ SECTIONS = {
     ],
     "Speed and memory": [
         "default_speed",
+        "repair_step",
         "speed",
         "start_up",
         "server",
