@@ -1,51 +1,53 @@
-"""Build the models that come with the package from public data, and put them in src/gritner/models.
+"""Build the default model from public data, and put it in src/gritner/models/default with its card.
 
     PYTHONPATH=benchmarks python scripts/default_model/build.py --wikipedia FILE --work FOLDER
 
-It needs git, Tesseract, the dev and train extras, and a GPU. Run the same command again to resume.
+It needs git, Tesseract, the dev and train extras, and spaCy's en_core_web_trf. On two cores it takes about
+three hours. Run the same command again to resume.
 """
 
 import logging
 import shutil
+import time
+from argparse import Namespace
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 import calibrating
-import distilling
-import field_sets
 import mixture
-import networks
-import numpy as np
 import sources
-import texts
 from common import options
-from encoded import Encoded
+from field_sets import test_documents
+from teaching import TAGS
 
 from gritner.model.files import DIFFERENCE
 from gritner.model.manifest import ModelManifest
-from gritner.model.source import PACKAGED
-from gritner.storage import MANIFEST, replacing
+from gritner.model.masked import LANGUAGE_MODEL
+from gritner.model.source import PACKAGED, find_encoder
+from gritner.settings import TrainSettings
+from gritner.storage import MANIFEST
+from gritner.training.corpus import word_count
+from gritner.training.recipe import default_recipe
+from gritner.training.run import Run, require_training
 
+# The mixture has its noise already. Repair's language model is this encoder too, so users download only one.
+SETTINGS = TrainSettings(layers=9, freeze=4, rank=32, epochs=1, without=["typos", "balance"], checkpoints=1)
+RATES = (6e-4, 5e-4, 5e-4)  # Of each stage.
 LANGUAGES = ["en", "de", "fr", "es", "it", "nl", "pt"]  # Those with figures in docs/results.md.
-DEV_WORDS = 15_000
-CARD = """# The models that come with gritner
+DEV_WORDS = 8000
+CARD = """# The default model of gritner
 
-They find people (PER), places (LOC), organisations (ORG) and other names (MISC) in text of many kinds and
-languages. [The results](../../../docs/results.md) give their scores and how those were measured. Each is a
-difference of low rank from the first layers of an encoder on the hub, with a CRF.
+It finds people (PER), places (LOC), organisations (ORG) and other names (MISC) in text of many kinds and
+languages. [The results](../../../../docs/results.md) give its scores and how they were measured.
 
-| Model | Encoder | Layers | Rank |
-| --- | --- | --- | --- |
-{models}
+It is a difference of rank {rank} from the first {layers} layers of XLM-RoBERTa, with a CRF. The encoder is
+`{encoder}`.
 
-`scripts/default_model/build.py` made them. It fine-tuned XLM-RoBERTa-large on the labelled sources below, and
-had that teacher label all of them. Those marked "text" are therefore model-labelled. The two models then learnt
-the teacher's chances, from text that was varied with other names, other letter case, typos and OCR. Sentences
-that also occur in the test sets were left out.
-
-The thresholds and temperatures were fitted on dev data that included parts of CoNLL-03, Tweebank and hipe2020.
-No weight learnt from those three, although `dslim/bert-base-NER` learnt from CoNLL-03.
+`scripts/default_model/build.py` trained it on about {millions:.1f} million words from the sources below.
+Some were read more than once, with other names, in other letter case, with typos or through OCR. Those that
+gave only text were model-labelled by the teachers. The threshold and temperatures were fitted on dev data
+that included parts of CoNLL-03, Tweebank and hipe2020. No weight learnt from those three, although the
+teacher `dslim/bert-base-NER` learnt from CoNLL-03.
 
 | Source | Made by | Licence |
 | --- | --- | --- |
@@ -53,57 +55,57 @@ No weight learnt from those three, although `dslim/bert-base-NER` learnt from Co
 """
 
 
-def students_data(work: Path, wikipedia: Path, data: Path) -> Encoded:
-    tests = field_sets.test_documents(data)
-    labelled = mixture.without_tests(mixture.evidence_sets(work, wikipedia), tests)
-    sets = labelled | mixture.without_tests(mixture.plain_sets(work, wikipedia), tests)
-    if not (path := work / "chances.npy").exists():
-        lessons = distilling.as_written([*chain(*mixture.teacher_passages(labelled, work))])
-        teacher = networks.trained(networks.TEACHER, lessons, work / "teacher")
-        with replacing(path) as draft:
-            np.save(draft, networks.labelled(teacher, distilling.as_written([*chain(*sets.values())])))
-    distilling.take_chances(sets, np.load(path))
-    return Encoded.load(*distilling.repaired(sets, work))
+def train(stage: int, start: str | Path, arguments: Namespace) -> Path:
+    work, minutes = arguments.work, arguments.minutes
+    folder = work / f"stage-{stage}"
+    if (folder / MANIFEST).exists() and ModelManifest.load(folder).is_finished:
+        return folder
+    sentences = mixture.training_sentences(work, arguments.wikipedia, test_documents(arguments.data), stage)
+    require_training()
+    from gritner.training.fitting import fit
+
+    source, settings = find_encoder(start), replace(SETTINGS, minutes=minutes, learning_rate=RATES[stage])
+    recipe = default_recipe(settings, source, None, word_count(sentences))
+    dev = [one for passage in mixture.held_out(work)["germeval dev"] for one in passage]
+    labels = "people's labels, and model-labelled text"
+    fit(Run(source, recipe, TAGS, sentences, dev, None, labels), folder, time.monotonic())
+    return folder
 
 
 def card() -> str:
-    used = dict.fromkeys([*sources.ALL, *(one.source for one in texts.TEXTS)])
-    listed = [(f"{one.title} (`{one.repository}`)", one.credit, one.licence) for one in used]
-    models = [
-        (name, f"`{plan.settings.encoder}`", str(plan.settings.layers), str(plan.settings.rank))
-        for name, plan in networks.STUDENTS.items()
-    ]
-    models, listed = (
-        "\n".join(f"| {' | '.join(row)} |" for row in rows) for rows in (models, listed + sources.OTHERS)
+    listed = [(f"{one.title} (`{one.repository}`)", one.credit, one.licence) for one in sources.ALL]
+    rows = "\n".join(f"| {' | '.join(row)} |" for row in listed + sources.OTHERS)
+    millions = sum(map(sum, mixture.WORDS.values())) / 1000
+    rank = SETTINGS.rank * len(RATES)
+    return CARD.format(
+        rank=rank, layers=SETTINGS.layers, encoder=LANGUAGE_MODEL, millions=millions, sources=rows
     )
-    return CARD.format(models=models, sources=listed)
 
 
-def ship(name: str, folder: Path, fields: dict[str, calibrating.Scored]) -> None:
-    calibration, shipped = calibrating.best_calibration(fields), PACKAGED / name
-    for title, field in fields.items():
-        print("{}, {}: F1 {:.1f}, calibration error {:.3f}".format(name, title, *field.measured(calibration)))
+def ship(folder: Path, fields: dict[str, calibrating.Scored]) -> None:
+    calibration, shipped = calibrating.best_calibration(fields), PACKAGED / "default"
+    for name, field in fields.items():
+        print("{}: F1 {:.1f}, calibration error {:.3f}".format(name, *field.measured(calibration)))
     shipped.mkdir(parents=True, exist_ok=True)
-    for file in (DIFFERENCE, "config.json"):
-        shutil.copyfile(folder / file, shipped / file)
-    replace(ModelManifest.load(folder), calibration=calibration, languages=LANGUAGES).save(shipped)
+    for name in (DIFFERENCE, "config.json"):
+        shutil.copyfile(folder / name, shipped / name)
+    replace(ModelManifest.load(folder), calibration=calibration, languages=LANGUAGES, report=None).save(
+        shipped
+    )
+    (shipped / "README.md").write_text(card(), "utf-8")
 
 
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--work", type=Path, required=True, help="a folder for downloads and checkpoints")
     parser.add_argument("--wikipedia", type=Path, required=True, help="English articles, in JSONL")
+    parser.add_argument("--minutes", type=float, help="fit each stage of training into this time")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    folders = {name: arguments.work / name for name in networks.STUDENTS}
-    if unfinished := [name for name, folder in folders.items() if not (folder / MANIFEST).exists()]:
-        data = students_data(arguments.work, arguments.wikipedia, arguments.data)
-        for name in unfinished:
-            networks.trained(networks.STUDENTS[name], data, folders[name])
-    fields = calibrating.dev_fields(arguments.data, DEV_WORDS)
-    for name, folder in folders.items():
-        ship(name, folder, calibrating.scored(folder, fields))
-    (PACKAGED / "README.md").write_text(card(), "utf-8")
+    model = LANGUAGE_MODEL
+    for stage in range(len(RATES)):
+        model = train(stage, model, arguments)
+    ship(model, calibrating.scored(model, calibrating.dev_fields(arguments.data, arguments.work, DEV_WORDS)))
 
 
 if __name__ == "__main__":

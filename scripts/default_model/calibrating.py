@@ -25,10 +25,23 @@ TEMPERATURES, NOISE_TEMPERATURES = (1.0, 1.15, 1.3, 1.45, 1.6, 1.8), (0.0, 1.5, 
 THRESHOLDS = (0.5, 0.45, 0.4, 0.35, 0.3, 0.25)
 
 
-def dev_fields(data: Path, words: int) -> dict[str, Field]:
-    """About so many words of each. Of WNUT-17, only the part that is held out."""
-    found = field_sets.fields(data, "dev")
-    found["WNUT-17"] = Field([one for one in found["WNUT-17"].documents if mixture.is_held_out(one.text)])
+def dev_fields(data: Path, work: Path, words: int) -> dict[str, Field]:
+    """About so many words of each. Of a dev set that the model learns from, only the part held out."""
+    held = {
+        name: [
+            field_sets.scored_types(
+                Document.from_tokens([one.words for one in own], [one.tags for one in own])
+            )
+            for own in passages
+        ]
+        for name, passages in mixture.held_out(work).items()
+    }
+    found = field_sets.fields(data, "dev") | field_sets.web_variants(held["uner dev"])
+    found |= {
+        "Web": Field(held["uner dev"]),
+        "WNUT-17": Field(held["wnut dev"]),
+        "GermEval": Field(held["germeval dev"]),
+    }
 
     def some(documents: list[Document]) -> list[Document]:
         spread = [one for first in range(7) for one in documents[first::7]]

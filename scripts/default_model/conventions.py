@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import sources
-from encoded import TAGS
+from teaching import TAGS
 
 import gritner
 from gritner.document import Document, Span, tags_from_spans
@@ -138,6 +138,9 @@ def labelled_sets(work: Path) -> dict[str, list[Sentence]]:
         documents = _europeana(sources.EUROPEANA.file(work, f"{name}/{name}"))
         return _labelled(documents, language, has_titles=True, is_patchy=True)
 
+    def germeval(split: str) -> list[Sentence]:
+        return _labelled(read(sources.GERMEVAL, f"corpora/germaner/NER-de-{split}.tsv"), "de", has_misc=True)
+
     def wikiner(language: str) -> list[Sentence]:
         """Its labels come from links, and are not always right."""
         with bz2.open(
@@ -158,17 +161,17 @@ def labelled_sets(work: Path) -> dict[str, list[Sentence]]:
     wikigold = read(sources.WIKIGOLD, "data/wikigold/CONLL-format/data/wikigold.conll.txt")
     return {
         "uner": _labelled(read(sources.UNER_ENGLISH, "en_ewt-ud-train.iob2"), "en"),
+        "uner dev": _labelled(read(sources.UNER_ENGLISH, "en_ewt-ud-dev.iob2"), "en"),
         "wnut": _labelled(read(sources.WNUT, "wnut17train.conll"), "en"),
         "wnut dev": _labelled(read(sources.WNUT, "emerging.dev.conll"), "en"),
         "tweets": _labelled(tweets, "en"),
         "wikigold": _labelled(wikigold, "en", has_misc=True),
-        "germeval": _labelled(
-            read(sources.GERMEVAL, "corpora/germaner/NER-de-train.tsv"), "de", has_misc=True
-        ),
+        "germeval": germeval("train"),
+        "germeval dev": germeval("dev"),
         "portuguese": _labelled(read(sources.UNER_PORTUGUESE, "pt_bosque-ud-train.iob2"), "pt"),
         "danish": _labelled(read(sources.UNER_DANISH, "da_ddt-ud-train.iob2"), "da"),
-        "newseye de": hipe(sources.NEWSEYE, "de", "train", "dev"),
-        "newseye fr": hipe(sources.NEWSEYE, "fr", "train", "dev"),
+        "newseye de": hipe(sources.NEWSEYE, "de", "train", "dev", "dev2"),
+        "newseye fr": hipe(sources.NEWSEYE, "fr", "train", "dev", "dev2"),
         "newseye sv": hipe(sources.NEWSEYE, "sv", "train"),
         "sonar": hipe(sources.SONAR, "de", "dev"),
         "europeana de": europeana("de", "sbb") + europeana("de", "lft"),

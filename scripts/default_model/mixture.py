@@ -2,64 +2,69 @@
 
 import random
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from itertools import count, groupby
 from pathlib import Path
 
 import layouts
-import numpy as np
 import sources
-import texts
+import teaching
 import variation
-import wikipedia
 from conventions import labelled_sets, open_nationalities
-from encoded import TAGS
 from variation import PRINTED, TYPED, Line
 
 from gritner.document import Document
-from gritner.formats.notes import Notes
 from gritner.parallel import batched
-from gritner.training.corpus import Sentence, sentences_in, word_count
+from gritner.training.corpus import Sentence, word_count
 
-# Thousands of words. A set that is smaller is read again, with other names and other noise.
+# Thousands of words in each of three stages. A set that is smaller is read again, with other names and noise.
+# The second stage leans to English organisations, and the third to people's labels.
 WORDS = {
-    "uner": 300,
-    "reports": 100,
-    "wikigold": 60,
-    "wnut": 150,
-    "wnut dev": 45,
-    "tweets": 110,
-    "germeval": 240,
-    "portuguese": 60,
-    "danish": 30,
-    "newseye de": 110,
-    "newseye fr": 120,
-    "newseye sv": 10,
-    "sonar": 20,
-    "europeana de": 30,
-    "europeana fr": 40,
-    "europeana nl": 15,
-    "wikiner en": 170,
-    "wikiner fr": 40,
-    "wikiner es": 35,
-    "wikiner it": 35,
-    "wikiner nl": 30,
+    "web": (105, 130, 0),
+    "news": (30, 45, 0),
+    "wikipedia": (42, 40, 0),
+    "reports": (0, 80, 78),
+    "novels": (10, 8, 0),
+    "wikigold": (27, 35, 47),
+    "wnut": (36, 35, 117),
+    "wnut dev": (15, 15, 35),
+    "tweets": (44, 45, 86),
+    "portuguese": (23, 14, 47),
+    "danish": (12, 8, 23),
+    "newseye de": (30, 14, 86),
+    "newseye fr": (42, 20, 94),
+    "newseye sv": (4, 2, 8),
+    "sonar": (12, 8, 16),
+    "europeana de": (25, 10, 23),
+    "europeana fr": (25, 12, 31),
+    "europeana nl": (9, 4, 12),
+    "uner dev": (30, 45, 0),
+    "germeval dev": (63, 70, 0),
+    "uner": (0, 0, 234),
+    "germeval": (0, 0, 187),
+    "wikiner en": (0, 0, 133),
+    "wikiner fr": (0, 0, 31),
+    "wikiner es": (0, 0, 27),
+    "wikiner it": (0, 0, 27),
+    "wikiner nl": (0, 0, 23),
+    "layouts": (21, 20, 70),
+    "scanned": (10, 0, 19),
 }
-LAYOUT_WORDS, SCANNED_WORDS = 90_000, 24_000
-WIKIPEDIA_WORDS = 1_200_000
 MIN_REPEATED_WORDS = 4  # Shorter sentences repeat by chance.
-SINGLE_SENTENCES = {"wnut", "wnut dev", "tweets", "germeval"}  # Their neighbours are from other texts.
-PASSAGE_WORDS, PART_WORDS = 120, 300_000
-PLAIN_SHARE = 0.35  # Of sentences with no name, those that stay where a set is thinned.
+SINGLE_SENTENCES = {
+    "wnut",
+    "wnut dev",
+    "tweets",
+    "germeval",
+    "germeval dev",
+}  # Their neighbours are from other texts.
+HELD_OUT = {"uner dev": 4, "wnut dev": 4, "germeval dev": 7}  # One passage in so many is kept for dev scores.
+PASSAGE_WORDS = 120
+PLAIN_SHARE = 0.35  # Of sentences with no name in old newspapers and the smaller languages, those that stay.
 RUN_ON = 0.08  # The share of typed passages.
 RENAMED = (0.1, 0.55)  # The share of passages, in the first reading and in later ones.
 
-PRINTED_TEXTS = {one.name for one in texts.TEXTS if one.is_printed}
-
 Passage = list[Sentence]
-Sets = dict[str, list[Sentence]]
-Parts = dict[str, Callable[[], list[Passage]]]  # Each is made on demand, in any process.
 
 
 def _passages(name: str, sentences: list[Sentence]) -> list[Passage]:
@@ -68,17 +73,23 @@ def _passages(name: str, sentences: list[Sentence]) -> list[Passage]:
     return [part for own in documents for part in batched(own, size, lambda one: len(one.tokens))]
 
 
-def is_held_out(text: str) -> bool:
-    """For WNUT-17's dev set, which alone has text like that of forums and comments."""
-    return not zlib.crc32(text.encode()) % 4
+def _is_held_out(name: str, passage: Passage) -> bool:
+    return name in HELD_OUT and not zlib.crc32(passage[0].text.encode()) % HELD_OUT[name]
+
+
+def held_out(work: Path) -> dict[str, list[Passage]]:
+    sets = labelled_sets(work)
+    return {
+        name: [one for one in _passages(name, sets[name]) if _is_held_out(name, one)] for name in HELD_OUT
+    }
 
 
 def _varied(name: str, sentences: list[Sentence], rng: random.Random) -> Iterator[Passage]:
-    """Endless."""
-    language = sentences[0].document.language
-    is_printed = name.startswith(("newseye", "sonar", "europeana")) or name in PRINTED_TEXTS
-    passages = _passages(name, sentences)
-    renamer = variation.Renamer(sentences)
+    language, is_printed = sentences[0].document.language, name.startswith(("newseye", "sonar", "europeana"))
+    if language != "en" and not name.startswith("germeval"):
+        sentences = [one for one in sentences if one.spans or rng.random() < PLAIN_SHARE]
+    passages = [one for one in _passages(name, sentences) if not _is_held_out(name, one)]
+    renamer = variation.Renamer([sentence for one in passages for sentence in one])
     styles = PRINTED if is_printed else TYPED
     for reading in count():
         for own in rng.sample(passages, len(passages)):
@@ -100,78 +111,41 @@ def _laid_out(work: Path, rng: random.Random) -> Iterator[Passage]:
         yield variation.passage([style(line, rng) for line in lines] if style else lines, language)
 
 
-def _scanned(sentences: list[Sentence], rng: random.Random) -> Iterator[Passage]:
-    sure = [one for one in sentences if one.spans and one.targets.max(axis=1).min() > variation.SURE]
-    parts = batched(rng.sample(sure, len(sure)), SCANNED_WORDS // 3, lambda one: len(one.tokens))
+def _scanned(sentences: list[Sentence], words: int, rng: random.Random) -> Iterator[Passage]:
+    sure = [one for one in sentences if one.spans and ((one.targets > 0).sum(axis=1) == 1).all()]
+    parts = batched(rng.sample(sure, len(sure)), words // 3, lambda one: len(one.tokens))
     for level, part in zip((2, 3, 4), parts, strict=False):
         for lines in batched(variation.scanned(part, level), PASSAGE_WORDS, lambda line: len(line.words)):
             yield variation.passage(lines, "en")
 
 
-def _first(passages: Iterator[Passage], words: int) -> list[Passage]:
-    return next(batched(passages, words, word_count))
-
-
-def _letters(words: list[str]) -> str:
-    return "".join(filter(str.isalnum, "".join(words).lower()))
-
-
-def without_tests(sets: Sets, tests: Iterable[Document]) -> Sets:
+def _without_tests(sets: dict[str, list[Sentence]], tests: Iterable[Document]) -> dict[str, list[Sentence]]:
     """Sets that are drawn from Wikipedia or Twitter may share sentences with those that we score on."""
-    banned = {
-        _letters(one.token_texts(tokens))
-        for one in tests
-        for tokens in one.sentences
-        if len(tokens) >= MIN_REPEATED_WORDS
+
+    def letters(words: list[str]) -> str:
+        return "".join(filter(str.isalnum, "".join(words).lower()))
+
+    sentences = (one.token_texts(tokens) for one in tests for tokens in one.sentences)
+    banned = {letters(words) for words in sentences if len(words) >= MIN_REPEATED_WORDS}
+    return {name: [one for one in own if letters(one.words) not in banned] for name, own in sets.items()}
+
+
+def training_sentences(work: Path, wikipedia: Path, tests: list[Document], stage: int) -> list[Sentence]:
+    sets = labelled_sets(work) | {
+        "web": teaching.taught("web", teaching.web_text(work), 120_000, work),
+        "news": teaching.taught("news", teaching.news_and_speech(work), 40_000, work),
+        "wikipedia": teaching.taught("wikipedia", teaching.wikipedia(wikipedia), 60_000, work),
+        "novels": teaching.taught("novels", teaching.novels(work), 20_000, work),
+        "reports": teaching.reports(wikipedia, 160_000, work),
     }
-    return {name: [one for one in own if _letters(one.words) not in banned] for name, own in sets.items()}
-
-
-def evidence_sets(work: Path, articles: Path) -> Sets:
-    """With people's labels, or the news model's, as evidence. What is held out is not here."""
-    sets = labelled_sets(work) | {"reports": wikipedia.reports(articles, 160_000, work)}
-    open_nationalities(sets["tweets"] + sets["wnut"], sets["wikigold"] + sets["reports"] + sets["wikiner en"])
-    return sets | {"wnut dev": [one for one in sets["wnut dev"] if not is_held_out(one.text)]}
-
-
-def plain_sets(work: Path, articles: Path) -> Sets:
-    """Their evidence leaves every tag open."""
-
-    def read(given: Iterator[str], language: str, words: int) -> list[Sentence]:
-        own = (sentences_in([Document(text, language=language)], Notes()) for text in given)
-        sentences = [one for passage in _first(own, words) for one in passage]
-        for sentence in sentences:
-            sentence.targets = np.ones((len(sentence.tokens), len(TAGS)), np.float32)
-        return sentences
-
-    return {"wikipedia": read(wikipedia.openings(articles), "en", WIKIPEDIA_WORDS)} | {
-        one.name: read(one.read(one.source, work), one.language, one.words) for one in texts.TEXTS
+    sets = _without_tests(sets, tests)
+    open_nationalities(sets["tweets"] + sets["wnut"], sets["wikigold"] + sets["wikipedia"] + sets["web"])
+    rng, passages = random.Random(stage), []
+    words = {name: 1000 * thousands[stage] for name, thousands in WORDS.items()}
+    streams = {name: _varied(name, own, rng) for name, own in sets.items()} | {
+        "layouts": _laid_out(work, rng)
     }
-
-
-def _thinned(sentences: list[Sentence], rng: random.Random) -> list[Sentence]:
-    return [one for one in sentences if one.spans or rng.random() < PLAIN_SHARE]
-
-
-def labelled_parts(sets: Sets, work: Path) -> Parts:
-    def varied(name: str) -> list[Passage]:
-        rng, is_sparse = random.Random(name), sets[name][0].document.language != "en" and name != "germeval"
-        return _first(
-            _varied(name, _thinned(sets[name], rng) if is_sparse else sets[name], rng), 1000 * WORDS[name]
-        )
-
-    return {name: partial(varied, name) for name in WORDS} | {
-        "layouts": lambda: _first(_laid_out(work, random.Random(0)), LAYOUT_WORDS),
-        "scanned": lambda: list(_scanned(sets["wikigold"] + sets["reports"], random.Random(0))),
-    }
-
-
-def plain_parts(sets: Sets) -> Parts:
-    def varied(name: str, sentences: list[Sentence]) -> list[Passage]:
-        return _first(_varied(name, sentences, random.Random(name)), word_count(sentences))
-
-    return {
-        f"{name} {number}": partial(varied, name, some)
-        for name, sentences in sets.items()
-        for number, some in enumerate(batched(sentences, PART_WORDS, lambda one: len(one.tokens)))
-    }
+    streams["scanned"] = _scanned(sets["novels"] + sets["news"] + sets["wikigold"], words["scanned"], rng)
+    for name, stream in streams.items():
+        passages += next(batched(stream, words[name], word_count)) if words[name] else []
+    return [sentence for one in passages for sentence in one]

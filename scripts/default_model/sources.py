@@ -63,8 +63,14 @@ EUROPEANA = Source(
 WIKINER = Source(
     "WikiNER", "Wikipedia's contributors; Nothman et al., 2013", "CC BY 3.0", "dice-group/FOX@69b060dea742"
 )
+WEB_TREEBANK = Source(
+    "UD English Web Treebank, train: text and parts of speech",
+    "Silveira et al., 2014",
+    BY_SA,
+    "UniversalDependencies/UD_English-EWT@15d613d8447b",
+)
 GUM = Source(
-    "GUM, train, in its open genres: text",
+    "GUM, train, in its open genres: text and parts of speech",
     "Zeldes, 2017, and the GUM annotators",
     "CC BY",
     "UniversalDependencies/UD_English-GUM@afb41ee9bca5",
@@ -79,7 +85,7 @@ ALL = [one for one in list(globals().values()) if isinstance(one, Source)]
 OTHERS = [
     ("English Wikipedia: text", "Wikipedia's contributors", "CC BY-SA 3.0"),
     ("Faker: names of people, firms and places", "Faker's contributors", "MIT"),
-    ("dslim/bert-base-NER, which labelled some of Wikipedia", "David S. Lim", "MIT"),
-    ("XLM-RoBERTa, large as the teacher and base as an encoder", "Conneau et al., 2020", "MIT"),
-    ("paraphrase-multilingual-MiniLM-L12-v2, as an encoder", "Reimers and Gurevych, 2020", "Apache-2.0"),
+    ("dslim/bert-base-NER, as a teacher", "David S. Lim", "MIT"),
+    ("en_core_web_trf, as a teacher", "Explosion", "MIT"),
+    ("FacebookAI/xlm-roberta-base, the encoder", "Conneau et al., 2020", "MIT"),
 ]

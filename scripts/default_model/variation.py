@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import names
 import numpy as np
-from encoded import TAGS
+from teaching import TAGS
 
 from gritner.document import Document, Span, Token, spans_from_tags, tags_from_spans
 from gritner.noise.ocr import recognise_lazily
