@@ -12,6 +12,7 @@ from hypothesis import settings
 
 import gritner
 from gritner.cli import main
+from gritner.model.source import NEWS_MODEL
 from gritner.progress import log
 
 Outcome = namedtuple("Outcome", "status out err")
@@ -42,6 +43,12 @@ def tagger():
 @pytest.fixture(scope="session")
 def plain_tagger():
     return gritner.load(repair=False)
+
+
+@pytest.fixture(scope="session")
+def news_taggers():
+    """With repair and without, in front of a model that never learnt from noisy text."""
+    return gritner.load(NEWS_MODEL), gritner.load(NEWS_MODEL, repair=False)
 
 
 @pytest.fixture

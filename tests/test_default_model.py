@@ -51,7 +51,7 @@ def test_it_needs_no_options_in_its_languages(tagger, language, text, place):
         ("im not coming", []),
         ("They trade with the U.K. Norway is different.", [("U.K.", "LOC"), ("Norway", "LOC")]),
         (
-            "Region Farms Mills\nTexas 1,200 310\nIowa 950 4,100\nUtah 70 12",
+            "Region Farms Mills\nTexas 11,200 3,100\nIowa 9,500 4,100\nUtah 1,700 1,250",
             [(one, "LOC") for one in ("Texas", "Iowa", "Utah")],
         ),
     ],

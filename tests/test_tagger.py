@@ -25,7 +25,8 @@ def test_damaged_names_are_found_and_repaired(tagger):
     assert document.text == "Angela Merkel met Barack Obsma in Berlim."
 
 
-def test_repair_wins_back_most_of_what_typos_cost(tagger, plain_tagger, prose):
+def test_repair_wins_back_most_of_what_typos_cost(news_taggers, prose):
+    tagger, plain_tagger = news_taggers
     noisy = with_typos(plain_tagger(prose), 0.2, random.Random(0))
     without, repaired = (gritner.score(noisy, one(noisy))["f1"] for one in (plain_tagger, tagger))
     assert 100 - repaired < (100 - without) * 0.6

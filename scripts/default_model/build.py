@@ -16,6 +16,7 @@ from pathlib import Path
 import calibrating
 import mixture
 import sources
+from averaging import average
 from common import options
 from field_sets import test_documents
 from teaching import TAGS
@@ -34,7 +35,7 @@ from gritner.training.run import Run, require_training
 SETTINGS = TrainSettings(layers=9, freeze=4, rank=32, epochs=1, without=["typos", "balance"], checkpoints=1)
 RATES = (6e-4, 5e-4, 5e-4)  # Of each stage.
 LANGUAGES = ["en", "de", "fr", "es", "it", "nl", "pt"]  # Those with figures in docs/results.md.
-DEV_WORDS = 8000
+DEV_WORDS = 12_000
 CARD = """# The default model of gritner
 
 It finds people (PER), places (LOC), organisations (ORG) and other names (MISC) in text of many kinds and
@@ -45,9 +46,10 @@ It is a difference of rank {rank} from the first {layers} layers of XLM-RoBERTa,
 
 `scripts/default_model/build.py` trained it on about {millions:.1f} million words from the sources below.
 Some were read more than once, with other names, in other letter case, with typos or through OCR. Those that
-gave only text were model-labelled by the teachers. The threshold and temperatures were fitted on dev data
-that included parts of CoNLL-03, Tweebank and hipe2020. No weight learnt from those three, although the
-teacher `dslim/bert-base-NER` learnt from CoNLL-03.
+gave only text were model-labelled by the teachers. The weights are the mean of those after the last two
+of three stages. The threshold and temperatures were fitted on dev data that
+included parts of CoNLL-03, Tweebank and hipe2020. No weight learnt from those three, although the teacher
+`dslim/bert-base-NER` learnt from CoNLL-03.
 
 | Source | Made by | Licence |
 | --- | --- | --- |
@@ -89,9 +91,8 @@ def ship(folder: Path, fields: dict[str, calibrating.Scored]) -> None:
     shipped.mkdir(parents=True, exist_ok=True)
     for name in (DIFFERENCE, "config.json"):
         shutil.copyfile(folder / name, shipped / name)
-    replace(ModelManifest.load(folder), calibration=calibration, languages=LANGUAGES, report=None).save(
-        shipped
-    )
+    manifest = replace(ModelManifest.load(folder), recipe={}, report=None)  # The card covers every stage.
+    replace(manifest, calibration=calibration, languages=LANGUAGES).save(shipped)
     (shipped / "README.md").write_text(card(), "utf-8")
 
 
@@ -102,9 +103,10 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, help="fit each stage of training into this time")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    model = LANGUAGE_MODEL
+    stages, model = [LANGUAGE_MODEL], arguments.work / "averaged"
     for stage in range(len(RATES)):
-        model = train(stage, model, arguments)
+        stages.append(train(stage, stages[-1], arguments))
+    average(*stages[-2:], 0.5, model)
     ship(model, calibrating.scored(model, calibrating.dev_fields(arguments.data, arguments.work, DEV_WORDS)))
 
 
