@@ -70,7 +70,7 @@ def main() -> None:
         "mail, reviews and forums. A tweet, or a sentence of GermEval or WikiNEuRal, is a document. HIPE is "
         "hipe2020's old newspapers, scored by overlap because its names include titles. All are whole test "
         f"sets, except that WikiNEuRal, whose labels are automatic, gives {WIKIPEDIA_SENTENCES} sentences. "
-        "spaCy's models beyond English and Dutch learnt from Wikipedia. The default model learnt from "
+        "spaCy's models beyond English and Dutch learnt from WikiNER, as ours did. Ours also learnt from "
         "other parts of the web text, WNUT-17 and GermEval, and from nothing of the rest. Calibration error "
         "is the expected one, over the entities found, in ten equal bins of confidence.",
         "python benchmarks/fields.py",

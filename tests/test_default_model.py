@@ -51,10 +51,16 @@ def test_it_needs_no_options_in_its_languages(tagger, language, text, place):
         ("im not coming", []),
         ("They trade with the U.K. Norway is different.", [("U.K.", "LOC"), ("Norway", "LOC")]),
         (
-            "Region Farms Mills\nTexas 11,200 3,100\nIowa 9,500 4,100\nUtah 1,700 1,250",
-            [(one, "LOC") for one in ("Texas", "Iowa", "Utah")],
+            "Region Farms Mills\nTexas 11,200 3,100\nIowa 9,500 4,100\nOregon 1,700 1,250",
+            [(one, "LOC") for one in ("Texas", "Iowa", "Oregon")],
         ),
     ],
 )
 def test_names_are_not_cut_joined_or_missed(tagger, text, expected):
     assert names(tagger(text)) == expected
+
+
+def test_a_name_in_capitals_is_found_as_surely_and_keeps_them(tagger):
+    usual, loud = (tagger(f"We drove to {name} last week.").entities for name in ("Auckland", "AUCKLAND"))
+    assert [(one.normalized, one.label) for one in loud] == [("AUCKLAND", "LOC")]
+    assert loud[0].confidence == pytest.approx(usual[0].confidence, abs=0.05)

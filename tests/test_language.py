@@ -83,3 +83,8 @@ def test_a_records_own_language_passes_through(run, write, own):
 def test_the_cached_detector_agrees_with_the_library():
     theirs = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     assert language_id._detector().rank(FRENCH) == theirs.rank(FRENCH)
+
+
+def test_a_stray_sentence_gets_no_notice(run, write, prose):
+    path = write("a.txt", "\n".join([*prose.splitlines() * 2, ESTONIAN]))
+    assert "may miss" not in run("tag", path, "--lines", "--no-repair").err

@@ -107,6 +107,7 @@ def main() -> None:
     for stage in range(len(RATES)):
         stages.append(train(stage, stages[-1], arguments))
     average(*stages[-2:], 0.5, model)
+    replace(ModelManifest.load(model), folds_capitals=True).save(model)
     ship(model, calibrating.scored(model, calibrating.dev_fields(arguments.data, arguments.work, DEV_WORDS)))
 
 

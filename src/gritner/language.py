@@ -1,5 +1,6 @@
 """Which language a text is in."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from gritner.errors import option
@@ -9,6 +10,9 @@ from gritner.model.source import ModelSource, find_tagger
 from gritner.progress import log
 from gritner.settings import LanguageSettings, TagSettings
 from gritner.steps import Batch
+
+# A stray sentence is often misjudged, so a notice needs so many words, or such a share of all so far.
+TELLING_WORDS, TELLING_SHARE = 200, 0.05
 
 
 def fixed_language(settings: LanguageSettings, model: ModelSource | None = None) -> str | None:
@@ -47,12 +51,17 @@ class LanguageNotice:
     """A step that says, once for each language, that the model is not known to handle it well."""
 
     model: ModelSource
+    words: Counter[str] = field(default_factory=Counter)
     noted: set[str] = field(default_factory=set)
 
     def __call__(self, batch: Batch) -> None:
-        known = self.model.languages
-        for stretch in batch.stretches if known else ():
-            if stretch.language not in {*known, *self.noted}:
+        if not (known := self.model.languages):
+            return
+        for stretch in batch.stretches:
+            self.words[stretch.language] += stretch.size
+        enough = min(TELLING_WORDS, TELLING_SHARE * sum([*self.words.values()]))
+        for stretch in batch.stretches:
+            if stretch.language not in {*known, *self.noted} and self.words[stretch.language] >= enough:
                 self.noted.add(stretch.language)
                 name = stretch.document.source or stretch.document.id or "This text"
                 log.warning(

@@ -57,6 +57,7 @@ class ModelManifest(Manifest):
     recipe: dict[str, Any]  # For people to read. Its keys change between releases.
     language: str | None = None  # With none, it is detected for each text.
     languages: list[str] | None = None  # Those that it handles well.
+    folds_capitals: bool | None = None  # Whether it is shown a name such as SMITH as Smith.
     hint_layer: int | None = None
     knowledge_base: str | None = None  # The key of the one whose lexicon the model has.
     retrieval: Retrieval | None = None
