@@ -44,8 +44,8 @@ the `.venv` that `make test` sets up, GNU time, Hunspell, Tesseract and the font
 [noise.md](noise.md). They read the data sets from the folder given as `--data`; none is part of this project.
 Settings were chosen on development sets. Each figure is from one run, unless its method says otherwise.
 The tables on adapting, training, wrong labels and retrieval were measured with release 0.2.0, and so were
-those on speed from "Words a second" to indexing. Its default model was dslim/bert-base-NER, and its repair had
-no learnt chooser.
+those on speed from "Words a second" to indexing. Its default model was dslim/bert-base-NER, and its repair
+had no learnt chooser.
 
 CoNLL-03 was labelled at the University of Antwerp (Tjong Kim Sang and De Meulder, 2003), WNUT-17 by crowd
 workers (Derczynski et al., 2017) and HIPE by the impresso project. The noise in nat2021 is by Namysl,
