@@ -59,7 +59,7 @@ class LanguageNotice:
             return
         for stretch in batch.stretches:
             self.words[stretch.language] += stretch.size
-        enough = min(TELLING_WORDS, TELLING_SHARE * sum([*self.words.values()]))
+        enough = min(TELLING_WORDS, TELLING_SHARE * self.words.total())
         for stretch in batch.stretches:
             if stretch.language not in {*known, *self.noted} and self.words[stretch.language] >= enough:
                 self.noted.add(stretch.language)

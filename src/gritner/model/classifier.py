@@ -1,7 +1,6 @@
 """A token classifier, with what turns its scores into spans."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from gritner.document import spans_from_tags, split_tag
 from gritner.model.calibration import DEFAULT_CALIBRATION, Calibration, platt_scaled
 from gritner.model.decoding import Decoder
 from gritner.model.encoder import SAMPLE, Encoder
-from gritner.model.pooling import pooled
+from gritner.model.pooling import by_sentence, pooled
 from gritner.model.source import TRANSITIONS, ModelSource
 from gritner.model.windows import Window
 from gritner.words import ScoredSpan
@@ -31,8 +30,7 @@ class Classifier:
         windows: Sequence[Window] | None = None,
     ) -> list[np.ndarray]:
         """For each passage, [words, tags] in log space. The arguments are those of `Encoder.outputs`."""
-        scores = self.encoder.outputs(passages, hints, windows)
-        return [scores[start:end] for start, end in pairwise([0, *accumulate(map(len, passages))])]
+        return by_sentence(self.encoder.outputs(passages, hints, windows), passages)
 
     def spans(
         self, texts: Sequence[Sequence[str]], scores: list[np.ndarray], noise: float, calibration: Calibration

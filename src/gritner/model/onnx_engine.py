@@ -122,11 +122,11 @@ def _build(source: ModelSource, folder: Path, sample: Sequence[Batch], layers: i
     def outputs(rounding: Rounding | None) -> dict[str, np.ndarray]:
         write_graph(source, folder / "model.onnx", rounding, layers)
         session = open_session(folder / "model.onnx", 1)
-        results, *others = zip(*(_run(session, batch) for batch in sample), strict=True)
-        columns = iter(
-            [results if layers is not None else [_chances(source, one) for one in results], *others]
-        )
-        return {one.name: np.concatenate(next(columns)) for one in session.get_outputs()}
+        columns = list(zip(*(_run(session, batch) for batch in sample), strict=True))
+        if layers is None:
+            columns[0] = tuple(_chances(source, scores) for scores in columns[0])
+        named = zip(session.get_outputs(), columns, strict=True)
+        return {one.name: np.concatenate(column) for one, column in named}
 
     log.info(f"Preparing {source.name} for this processor. This happens once.")
     # Without VNNI, x86 sums pairs of products in 16 bits, which overflows unless weights give up a bit.

@@ -1,6 +1,6 @@
 """Letting each mention of a name in a text draw on its other mentions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Sized
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -30,4 +30,9 @@ def pooled(
     np.add.at(totals, name, votes)
     others = np.bincount(name)[name, None] - 1
     scores[rows] += WEIGHT * np.log((totals[name] - votes) / (others + 1) + DOUBT)
-    return [scores[start:end] for start, end in pairwise([0, *accumulate(map(len, sentences))])]
+    return by_sentence(scores, sentences)
+
+
+def by_sentence(rows: np.ndarray, sentences: Iterable[Sized]) -> list[np.ndarray]:
+    """From a row for each word."""
+    return [rows[start:end] for start, end in pairwise([0, *accumulate(map(len, sentences))])]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from gritner.metrics.scores import TypeScores, tally
 from gritner.model.calibration import UNCALIBRATED, Calibration
 from gritner.model.classifier import Classifier
 from gritner.model.decoding import Decoder
+from gritner.model.pooling import by_sentence
 from gritner.training.corpus import Sentence
 from gritner.training.examples import Examples
 from gritner.words import ScoredSpan, Word, tokens_under
@@ -49,10 +50,9 @@ def outcome(dev: Examples, found: Sequence[Sequence[ScoredSpan]]) -> Outcome:
 
 def sentence_f1(dev: Examples, scores: np.ndarray, decoder: Decoder, may_balance: bool) -> float:
     """For choosing a checkpoint, by what it would score once balanced. `scores` is [words, tags]."""
-    lengths = (len(words) for _, words in dev.sentences)
-    edges = list(pairwise([0, *accumulate(lengths)]))
+    sentences = by_sentence(scores, (words for _, words in dev.sentences))
     return max(
-        outcome(dev, [decoder.spans(scores[start:end], 1.0, threshold) for start, end in edges]).scores["f1"]
+        outcome(dev, [decoder.spans(one, 1.0, threshold) for one in sentences]).scores["f1"]
         for threshold in (THRESHOLDS if may_balance else [None])
     )
 
